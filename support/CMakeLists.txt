@@ -1,0 +1,2 @@
+pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+paretune_module(support fmt::fmt nlohmann_json::nlohmann_json PkgConfig::sodium)
