@@ -1,0 +1,1 @@
+paretune_module(program paretune_support)
