@@ -41,6 +41,9 @@ struct Problem {
     std::uint64_t seed = 0;
 };
 
+/// The `useful_batch` of a strategy whose choices do not depend on outcomes.
+inline constexpr std::size_t sweep_batch = 256;
+
 /// Chooses configurations, and does no I/O. Any number may be in flight between `ask` and `tell`.
 class Strategy {
 public:

@@ -1,0 +1,1 @@
+paretune_module(search paretune_space)
