@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace paretune::datasets {
 
@@ -17,11 +18,13 @@ struct ElementType {
 
     /// "uchar", "float4" and so on.
     static std::optional<ElementType> parse(std::string_view name);
+    static std::vector<std::string> scalar_names();
     std::string name() const;
 
     std::size_t number_bytes() const;
     /// Three lanes take the room of four.
-    std::size_t bytes() const { return number_bytes() * (lanes == 3 ? 4 : lanes); }
+    std::size_t stored_lanes() const { return lanes == 3 ? 4 : lanes; }
+    std::size_t bytes() const { return number_bytes() * stored_lanes(); }
     bool is_float() const { return number >= NumberType::f16; }
     bool operator==(const ElementType&) const = default;
 };
