@@ -86,8 +86,8 @@ Dataset::Format Dataset::format_of(const fs::path& file, std::string_view bytes)
         return Format::image;
     }
     // Read as raw numbers, these would give rubbish without a word.
-    return is({".avif", ".bmp", ".csv", ".exr", ".gif", ".gz", ".h5", ".hdf5", ".heic", ".json", ".mat", ".npz", ".pbm",
-               ".pdf", ".svg", ".tif", ".tiff", ".tsv", ".wav", ".webp", ".xlsx", ".xz", ".zip", ".txt"})
+    return is({".avif", ".bmp", ".csv", ".exr", ".gif",  ".gz",  ".h5",  ".hdf5", ".heic", ".json", ".mat", ".npz",
+               ".pbm",  ".pdf", ".svg", ".tif", ".tiff", ".tsv", ".wav", ".webp", ".xlsx", ".xz",   ".zip", ".txt"})
                ? Format::foreign
                : Format::raw;
 }

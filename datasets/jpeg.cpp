@@ -17,7 +17,8 @@ namespace {
 /// Each scan of a progressive file costs a pass over the image, and real files have about ten.
 constexpr int most_scans = 200;
 
-/// libjpeg reports errors by longjmp, so all that needs a destructor lives here and not in the functions that it leaves.
+/// libjpeg reports errors by longjmp, so all that needs a destructor lives here and not in the functions that it
+/// leaves.
 class JpegReader {
 public:
     JpegReader() {

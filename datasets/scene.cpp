@@ -76,7 +76,8 @@ std::vector<int> exposure(const Image& image, const Scene& scene) {
         }
         const auto [low_share, low] = scene.tones[tone - 1];
         const auto [high_share, high] = scene.tones[tone];
-        greys[light] = static_cast<int>(256 * low + 256 * (high - low) * (share - low_share) / (high_share - low_share));
+        greys[light] =
+            static_cast<int>(256 * low + 256 * (high - low) * (share - low_share) / (high_share - low_share));
     }
     return greys;
 }

@@ -6,7 +6,8 @@
 
 namespace paretune::datasets {
 
-/// A grey picture with a photograph's statistics: shaded objects with sharp edges, texture at several scales, and grain.
+/// A grey picture with a photograph's statistics: shaded objects with sharp edges, texture at several scales, and
+/// grain.
 struct Scene {
     std::size_t width = 0;
     std::size_t height = 0;

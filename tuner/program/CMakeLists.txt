@@ -1,1 +1,1 @@
-paretune_module(program paretune_support)
+paretune_module(program paretune_datasets paretune_expression paretune_space)

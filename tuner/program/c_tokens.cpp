@@ -126,6 +126,24 @@ std::vector<Token> tokenize(std::string_view source) {
     return tokens;
 }
 
+std::vector<Directive> directives(std::span<const Token> tokens) {
+    std::vector<Directive> found;
+    int depth = 0;
+    for (auto start = tokens.begin(); start != tokens.end(); ++start) {
+        if (start->starts_directive) {
+            const auto end = std::find_if(start + 1, tokens.end(), [](const Token& token) {
+                return token.starts_directive || !token.in_directive;
+            });
+            Directive& directive = found.emplace_back(Directive{{start, end}});
+            const bool is_branch = directive.name() == "else" || directive.name().starts_with("elif");
+            depth -= is_branch || directive.name() == "endif" ? 1 : 0;
+            directive.depth = depth;
+            depth += is_branch || directive.name().starts_with("if") ? 1 : 0;
+        }
+    }
+    return found;
+}
+
 bool is_identifier(std::string_view text) {
     return !text.empty() && !is_digit(text.front()) && std::ranges::all_of(text, is_word);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -18,6 +19,18 @@ struct Token {
 /// The preprocessing tokens of C source, without comments. Punctuation comes one character at a time, except `##`.
 /// Never fails: an unclosed literal ends with its line, and an unclosed comment with the text.
 std::vector<Token> tokenize(std::string_view source);
+
+struct Directive {
+    /// From the `#` to the end of the line.
+    std::span<const Token> tokens;
+    /// How many conditionals enclose it. Those of its own #if, #else or #endif do not count.
+    int depth = 0;
+
+    std::string_view word(std::size_t index) const { return index < tokens.size() ? tokens[index].text : ""; }
+    std::string_view name() const { return word(1); }
+};
+
+std::vector<Directive> directives(std::span<const Token> tokens);
 
 /// Whether `text` could name a macro.
 bool is_identifier(std::string_view text);

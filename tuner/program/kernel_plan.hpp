@@ -1,6 +1,7 @@
 #pragma once
 
 #include "datasets/element_type.hpp"
+#include "tuner/program/fill.hpp"
 #include "tuner/program/workload.hpp"
 
 #include <cstdint>
@@ -10,29 +11,6 @@
 // A kernel program reduced to plain numbers, which is all that a worker needs to know.
 
 namespace paretune::program {
-
-/// A recipe for a buffer's content. A longer buffer starts with the content of a shorter one.
-struct Fill {
-    enum class Kind { none, formula, random, data };
-    Kind kind = Kind::none;
-    /// Over the sizes and `i`, the index of a number in the buffer.
-    std::string formula;
-    std::uint64_t seed = 0;
-    /// Random numbers lie in [low, high).
-    double low = 0;
-    double high = 1;
-    /// Already in the buffer's type. Zeros follow if the buffer is longer.
-    std::shared_ptr<const std::string> data;
-};
-
-/// Writes all of `out`. Not for `Kind::none`. Throws InputError if a formula fails or a value does not fit.
-void materialize(const Fill& fill, datasets::ElementType type, const Bindings& sizes, std::span<std::byte> out);
-
-/// What the file leaves out takes a default that scales with the data.
-struct Tolerance {
-    std::optional<double> rtol;
-    std::optional<double> atol;
-};
 
 struct BufferPlan {
     std::string name;
@@ -45,7 +23,7 @@ struct BufferPlan {
 };
 
 struct Argument {
-    enum class Kind { buffer, value, local };
+    using Kind = ArgumentKind;
     Kind kind = Kind::buffer;
     /// The buffer's index, or the bytes of local memory.
     std::uint64_t number = 0;
@@ -78,6 +56,9 @@ struct KernelPlan {
 struct Refusal {
     std::string reason;
 };
+
+/// The sizes to define as macros: all but those that the source uses as names of its own, as in `int n`.
+Bindings size_macros(const Program& program, const Workload& workload);
 
 /// In the order that `Argument::number` and `KernelPlan::counts` use. Throws InputError.
 std::vector<BufferPlan> plan_buffers(const Program& program, const Workload& workload);

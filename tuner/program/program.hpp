@@ -3,6 +3,7 @@
 #include "datasets/element_type.hpp"
 #include "support/scalar.hpp"
 #include "tuner/expression/expression.hpp"
+#include "tuner/program/kernel_body.hpp"
 #include "tuner/space/definition.hpp"
 
 #include <filesystem>
@@ -29,10 +30,22 @@ struct DerivedMetric {
 /// Only a search space, as a T1 file gives: it can be checked but not run.
 struct NoBody {};
 
-/// What a kernel program builds and launches.
-struct KernelBody {
-    /// All sources as one text, with their headers written in and `#line` directives that keep messages right.
-    std::string source;
+struct Size {
+    std::string name;
+    /// Over the sizes before it and those that a dataset gives.
+    expression::Expression formula;
+    /// Written like 2.0, so it stays a float. Any other whole value becomes an integer.
+    bool is_real = false;
+};
+
+/// How a program takes a dataset.
+struct DatasetUse {
+    /// A bundled name or a file relative to the program file; empty if the user must name one.
+    std::string default_name;
+    /// The type whose elements the size `count` counts.
+    datasets::ElementType type;
+    /// Which of `dataset_size_names()` the program's expressions read.
+    std::vector<std::string> sizes_read;
 };
 
 /// A program file, parsed and checked.
@@ -40,6 +53,8 @@ struct Program {
     std::string name;
     std::string description;
     std::filesystem::path file;
+    std::vector<Size> sizes;
+    std::optional<DatasetUse> dataset;
     space::Definition space;
     /// What the file says of the default configuration, which may be part of it or nothing.
     Bindings stated_default;
@@ -54,6 +69,11 @@ struct Program {
 
 /// `name` is a bundled name, a program file, a folder that holds program.json, or a T1 file. Throws InputError.
 Program load(std::string_view name);
+
+std::vector<std::string> bundled_names();
+
+/// width, height and count.
+const std::vector<std::string>& dataset_size_names();
 
 /// The metrics that every run of this program yields, without the derived ones. For a kernel: time, time_min,
 /// time_expected, time_variation, time_with_transfers, build_time and max_error.

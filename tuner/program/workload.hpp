@@ -1,5 +1,6 @@
 #pragma once
 
+#include "datasets/dataset.hpp"
 #include "tuner/program/program.hpp"
 #include "tuner/space/space.hpp"
 
@@ -16,6 +17,10 @@ struct Workload {
     std::string dataset_hash;
     /// The file's sizes after overrides, and those that the dataset gives.
     Bindings sizes;
+    /// The sizes that the dataset gave, and those computed from them.
+    std::vector<std::string> sizes_from_dataset;
+    /// Null if the program takes no dataset.
+    std::shared_ptr<const datasets::Dataset> data;
 };
 
 /// One workload for each of `datasets` (names or files), or for the program's default if there are none.

@@ -1,0 +1,159 @@
+#include "tuner/program/common_reader.hpp"
+
+#include "support/suggest.hpp"
+#include "tuner/program/file_keys.hpp"
+#include "tuner/program/values.hpp"
+
+#include <algorithm>
+
+namespace paretune::program {
+namespace {
+
+constexpr std::size_t longest_name = 100;
+
+std::span<const Node> members_of(const Node& root, std::string_view key) {
+    const Node* const node = root.find(key);
+    return node == nullptr ? std::span<const Node>() : node->members();
+}
+
+std::string read_name(const Node& node) {
+    const std::string& name = node.text();
+    if (name.empty() || name.size() > longest_name ||
+        std::ranges::any_of(name, [](unsigned char c) { return c < ' ' || c == 127; })) {
+        node.fail("a name is one line of 1 to {} characters", longest_name);
+    }
+    return name;
+}
+
+void read_default_dataset(const Node& node, Program& program) {
+    if (!program.dataset) {
+        node.fail(R"(nothing uses a dataset; give a buffer "fill": "dataset", or remove this key)");
+    }
+    program.dataset->default_name = node.text();
+    const std::vector<std::string> bundled = datasets::Dataset::bundled_names();
+    std::error_code error;
+    if (std::ranges::count(bundled, node.text()) == 0 && !exists(program.file.parent_path() / node.text(), error)) {
+        node.fail("\"{}\" is neither a file beside this one nor bundled; {}", node.text(),
+                  suggest(node.text(), bundled));
+    }
+}
+
+void read_sizes(const Node& root, Scope& scope, Program& program) {
+    const std::vector<std::string> given = program.dataset ? dataset_size_names() : std::vector<std::string>();
+    for (const std::string& name : given) {
+        scope.provide(name, Role::size);
+    }
+    for (const Node& size : members_of(root, "sizes")) {
+        const expression::Expression formula = scope.formula(size, {Role::size});
+        if (formula.variables().empty() && !to_number(size.blame([&] { return formula.evaluate({}); }))) {
+            size.fail(R"(a size is a number; put text under "macros")");
+        }
+        // A size that datasets can give may be stated too, for raw files, which give no shape.
+        if (std::ranges::count(given, size.key()) == 0) {
+            scope.declare(size, Role::size);
+        }
+        program.sizes.push_back({size.key(), formula, size.is_decimal()});
+    }
+}
+
+space::Parameter read_parameter(const Node& node, Scope& scope) {
+    if (node.is_object()) {
+        node.allow_only(file_keys::flag);
+    }
+    const Node& list = node.is_object() ? node.require("flag", R"(["", "-cl-mad-enable"])") : node;
+    space::Parameter parameter{node.key(), scope.values(list), node.is_object()};
+    std::set<std::string> seen;
+    for (std::size_t index = 0; index < parameter.values.size(); ++index) {
+        const Scalar& value = parameter.values[index];
+        const Node& place = list.is_list() ? list.items()[index] : list;
+        place.blame([&] { check_macro_value(value); });
+        if (parameter.is_flag && to_number(value)) {
+            place.fail(R"(a flag is a string of compiler options, or "" for none)");
+        }
+        if (!seen.insert(identity(value)).second) {
+            place.fail("the value \"{}\" is repeated; list each value once", to_text(value));
+        }
+    }
+    return parameter;
+}
+
+void read_default(const Node& root, const Scope& scope, Program& program) {
+    for (const Node& choice : members_of(root, "default")) {
+        const auto parameter = std::ranges::find(program.space.parameters, choice.key(), &space::Parameter::name);
+        if (parameter == program.space.parameters.end()) {
+            choice.fail("there is no such parameter; {}", suggest(choice.key(), scope.names_of(Role::parameter)));
+        }
+        const auto value = std::ranges::find(parameter->values, identity(choice.scalar()), identity);
+        if (value == parameter->values.end()) {
+            std::vector<std::string> choices;
+            std::ranges::transform(parameter->values, std::back_inserter(choices), identity);
+            choice.fail("\"{}\" is not among the values of {}; add it there, or {}", to_text(choice.scalar()),
+                        parameter->name, suggest("", choices));
+        }
+        program.stated_default[parameter->name] = *value;
+    }
+}
+
+std::vector<expression::Expression> read_conditions(const Node* list, Scope& scope, std::initializer_list<Role> roles) {
+    std::vector<expression::Expression> conditions;
+    for (const Node& condition : list == nullptr ? std::span<const Node>() : list->one_or_more()) {
+        conditions.push_back(scope.formula(condition, roles));
+    }
+    return conditions;
+}
+
+void read_objectives(const Node& list, const Scope& scope, Program& program) {
+    for (const Node& node : list.one_or_more()) {
+        const std::string& metric = node.text();
+        if (scope.role_of(metric) != Role::metric) {
+            node.fail("unknown metric \"{}\"; {}", metric, suggest(metric, scope.names_of(Role::metric)));
+        }
+        if (std::ranges::count(program.objectives, metric, &Objective::metric) != 0) {
+            node.fail("\"{}\" is already an objective; name it once", metric);
+        }
+        program.objectives.push_back({metric, list.key() == "maximize"});
+    }
+}
+
+} // namespace
+
+std::string name_from_path(const std::filesystem::path& file) {
+    return (file.filename() == "program.json" ? weakly_canonical(absolute(file).parent_path()).filename() : file.stem())
+        .string();
+}
+
+void read_common(const Node& root, Scope& scope, Program& program) {
+    const Node* const name = root.find("name");
+    program.name = name == nullptr ? name_from_path(program.file) : read_name(*name);
+    if (const Node* description = root.find("description")) {
+        program.description = description->text();
+    }
+    if (const Node* dataset = root.find("dataset")) {
+        read_default_dataset(*dataset, program);
+    }
+    for (const std::string& metric : measured_metrics(program)) {
+        scope.provide(metric, Role::metric);
+    }
+    read_sizes(root, scope, program);
+    for (const Node& parameter : root.require("parameters", R"({"WG": [32, 64, 128]})").members()) {
+        scope.declare(parameter, Role::parameter);
+        program.space.parameters.push_back(read_parameter(parameter, scope));
+    }
+    read_default(root, scope, program);
+    program.space.constraints = read_conditions(root.find("constraints"), scope, {Role::parameter, Role::size});
+    for (const Node& metric : members_of(root, "metrics")) {
+        program.metrics.push_back({metric.key(), scope.formula(metric, {Role::metric, Role::parameter, Role::size})});
+        scope.declare(metric, Role::metric);
+    }
+    for (const Node& member : root.members()) {
+        if (member.key() == "minimize" || member.key() == "maximize") {
+            read_objectives(member, scope, program);
+        }
+    }
+    if (program.objectives.empty()) {
+        program.objectives.push_back({"time"});
+    }
+    program.requirements = read_conditions(root.find("require"), scope, {Role::metric});
+}
+
+} // namespace paretune::program

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+/// The keys that each object of a program file may have. meta/program.schema.json states the same for editors.
+namespace paretune::program::file_keys {
+
+using Keys = std::vector<std::string>;
+
+inline const Keys common = {"$schema", "name",        "description", "dataset",  "sizes",    "parameters",
+                            "default", "constraints", "metrics",     "minimize", "maximize", "require"};
+inline const Keys flag = {"flag"};
+
+inline const Keys kernel = {"source", "options", "macros", "buffers", "steps", "verify"};
+inline const Keys buffer = {"type", "count", "fill", "output", "rtol", "atol"};
+inline const Keys fill = {"file", "random"};
+inline const Keys random = {"seed", "low", "high"};
+inline const Keys step = {"kernel", "global", "local", "offset", "args"};
+inline const Keys verify = {"rtol", "atol", "steps", "expected"};
+
+} // namespace paretune::program::file_keys

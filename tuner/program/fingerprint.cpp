@@ -1,0 +1,78 @@
+#include "support/hash.hpp"
+#include "tuner/program/kernel_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+// Stores and servers key results by this, so a change to the wording below orphans all that was ever measured.
+
+namespace paretune::program {
+namespace {
+
+using expression::Expression;
+
+/// Each part carries its length, so that no two lists give the same text.
+std::string listed(const std::vector<std::string>& parts) {
+    std::string text;
+    for (const std::string& part : parts) {
+        text += fmt::format("{}:{}", part.size(), part);
+    }
+    return text;
+}
+
+std::vector<std::string> each(const auto& items, const auto& describe) {
+    std::vector<std::string> parts;
+    std::ranges::transform(items, std::back_inserter(parts), describe);
+    return parts;
+}
+
+/// For the members of a JSON object, whose order means nothing.
+std::string unordered(std::vector<std::string> parts) {
+    std::ranges::sort(parts);
+    return listed(parts);
+}
+
+std::string describe_formulas(const std::vector<Expression>& formulas) {
+    return listed(each(formulas, &Expression::canonical_text));
+}
+
+std::string describe_buffer(const Buffer& buffer) {
+    const auto bound = [](std::optional<double> value) { return value ? fmt::format("{}", *value) : ""; };
+    const auto content = [](const auto& file) { return file ? file->hash() : ""; };
+    const auto formula = [](const std::optional<Expression>& stated) { return stated ? stated->canonical_text() : ""; };
+    const Fill& fill = buffer.fill;
+    return listed({buffer.name, buffer.type.name(), formula(buffer.count), formula(buffer.fill_formula),
+                   fmt::format("{} {} {} {}", static_cast<int>(fill.kind), fill.seed, fill.low, fill.high),
+                   content(buffer.fill_file), buffer.output ? "output" : "", bound(buffer.tolerance.rtol),
+                   bound(buffer.tolerance.atol), content(buffer.expected_file)});
+}
+
+std::string describe_steps(const std::vector<Step>& steps, const KernelBody& body) {
+    const auto describe_argument = [&](const StepArgument& argument) {
+        if (argument.kind == ArgumentKind::buffer) {
+            return "buffer " + body.buffers[argument.buffer].name;
+        }
+        return (argument.kind == ArgumentKind::local ? "local" : argument.type.name()) + " " +
+               describe_formulas(argument.values);
+    };
+    return listed(each(steps, [&](const Step& step) {
+        return listed({step.kernel, describe_formulas(step.global), describe_formulas(step.local),
+                       describe_formulas(step.offset), listed(each(step.args, describe_argument))});
+    }));
+}
+
+} // namespace
+
+std::string kernel_fingerprint(const Program& program, const KernelBody& body) {
+    const auto describe_parameter = [](const space::Parameter& parameter) {
+        return (parameter.is_flag ? "flag " : "macro ") + parameter.name;
+    };
+    const auto describe_macro = [](const Macro& macro) { return macro.name + " " + macro.formula.canonical_text(); };
+    return content_hash(listed({"kernel", body.source, body.options, unordered(each(body.macros, describe_macro)),
+                                unordered(each(program.space.parameters, describe_parameter)),
+                                unordered(each(body.buffers, describe_buffer)), describe_steps(body.steps, body),
+                                describe_steps(body.reference_steps, body)}));
+}
+
+} // namespace paretune::program

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "datasets/dataset.hpp"
+#include "tuner/expression/expression.hpp"
+#include "tuner/program/fill.hpp"
+
+#include <set>
+
+// A kernel program as its file states it. kernel_plan.hpp turns the expressions into numbers.
+
+namespace paretune::program {
+
+/// What the file leaves out takes a default that scales with the data.
+struct Tolerance {
+    std::optional<double> rtol;
+    std::optional<double> atol;
+};
+
+struct Buffer {
+    std::string name;
+    datasets::ElementType type;
+    /// Absent if the data decides.
+    std::optional<expression::Expression> count;
+    /// Its `data` is left empty: that comes from `fill_file`, or without one from the dataset.
+    Fill fill;
+    /// `fill.formula`, parsed.
+    std::optional<expression::Expression> fill_formula;
+    std::shared_ptr<const datasets::Dataset> fill_file;
+    std::shared_ptr<const datasets::Dataset> expected_file;
+    bool output = false;
+    Tolerance tolerance;
+};
+
+enum class ArgumentKind { buffer, value, local };
+
+struct StepArgument {
+    ArgumentKind kind = ArgumentKind::buffer;
+    std::size_t buffer = 0;
+    datasets::ElementType type;
+    /// One for each lane of a value, or the bytes of local memory.
+    std::vector<expression::Expression> values;
+};
+
+struct Step {
+    std::string kernel;
+    std::vector<expression::Expression> global;
+    std::vector<expression::Expression> local;
+    std::vector<expression::Expression> offset;
+    std::vector<StepArgument> args;
+};
+
+struct Macro {
+    std::string name;
+    /// Over the parameters, the sizes and the macros before it.
+    expression::Expression formula;
+};
+
+/// What a kernel program builds and launches.
+struct KernelBody {
+    /// All sources as one text, with their headers written in and `#line` directives that keep messages right.
+    std::string source;
+    std::string options;
+    std::vector<Macro> macros;
+    std::vector<Buffer> buffers;
+    std::vector<Step> steps;
+    std::vector<Step> reference_steps;
+    /// The sizes whose names the source declares or calls, so that a macro would break it.
+    std::set<std::string, std::less<>> own_names;
+};
+
+} // namespace paretune::program

@@ -1,0 +1,233 @@
+#include "tuner/program/outline.hpp"
+
+#include <algorithm>
+
+namespace paretune::program {
+namespace {
+
+using Tokens = std::span<const Token>;
+using datasets::ElementType;
+
+constexpr std::size_t longest_alias_chain = 8;
+
+bool among(std::string_view word, std::initializer_list<std::string_view> words) {
+    return std::ranges::find(words, word) != words.end();
+}
+
+std::string_view text_at(Tokens tokens, std::size_t index) {
+    return index < tokens.size() ? tokens[index].text : "";
+}
+
+int nesting_change(const Token& token) {
+    return among(token.text, {"(", "[", "{"}) ? 1 : among(token.text, {")", "]", "}"}) ? -1 : 0;
+}
+
+/// The index after the bracket that closes the one at `open`.
+std::size_t past_brackets(Tokens tokens, std::size_t open) {
+    int depth = 0;
+    do {
+        depth += open < tokens.size() && !tokens[open].in_directive ? nesting_change(tokens[open]) : 0;
+    } while (++open < tokens.size() && depth > 0);
+    return std::min(open, tokens.size());
+}
+
+std::size_t past_attributes(Tokens tokens, std::size_t at) {
+    while (text_at(tokens, at) == "__attribute__") {
+        at = past_brackets(tokens, at + 1);
+    }
+    return at;
+}
+
+bool is_type_word(std::string_view word) {
+    return ElementType::parse(word) || among(word, {"unsigned", "void", "bool", "size_t", "const", "restrict"});
+}
+
+Names find_own_names(Tokens tokens) {
+    Names names;
+    int depth = 0;
+    std::optional<int> declaration_depth;
+    std::string_view before;
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+        const Token& token = tokens[at];
+        const std::string_view last =
+            at > 0 && tokens[at - 1].in_directive == token.in_directive ? tokens[at - 1].text : "";
+        const std::string_view next = text_at(tokens, at + 1);
+        depth += nesting_change(token);
+        if (token.text == ";" || token.starts_directive || depth < declaration_depth) {
+            declaration_depth.reset();
+        }
+        if (token.kind == Token::Kind::identifier && !is_type_word(token.text)) {
+            const bool follows_type =
+                is_type_word(before) || (!token.in_directive && is_identifier(last) &&
+                                         !among(last, {"return", "else", "case", "do", "sizeof"}));
+            const bool is_member = last == "." || (last == ">" && text_at(tokens, at - 2) == "-");
+            const bool is_assigned = next == "=" && text_at(tokens, at + 2) != "=";
+            const bool is_called = next == "(" && !token.in_directive;
+            if (follows_type || is_member || is_assigned || is_called ||
+                (before == "," && depth == declaration_depth)) {
+                names.insert(token.text);
+            }
+            declaration_depth = follows_type ? depth : declaration_depth;
+        }
+        before = token.text == "*" ? before : token.text;
+    }
+    return names;
+}
+
+/// Reads parameter lists, seeing through macros and typedefs that have one plain meaning.
+class SignatureReader {
+public:
+    SignatureReader(const Outline& outline, const Names& outside_macros) : outline_(outline), outside_(outside_macros) {
+        const Tokens tokens = outline.tokens();
+        for (std::size_t at = 0, start = 0; at < tokens.size(); ++at) {
+            if (among(tokens[at].text, {"typedef", "{", "}", ";"})) {
+                if (tokens[at].text == ";" && tokens[start].text == "typedef" && at > start + 2) {
+                    typedefs_.emplace(tokens[at - 1].text, tokens.subspan(start + 1, at - start - 2));
+                }
+                start = at;
+            }
+        }
+    }
+
+    /// `list` is what stands between the brackets.
+    void read(Tokens list, Signature& signature) const {
+        if (list.empty() || (list.size() == 1 && list[0].text == "void")) {
+            return;
+        }
+        for (std::size_t at = 0, start = 0; at <= list.size();) {
+            if (at == list.size() || list[at].text == ",") {
+                signature.parameters.push_back(read_parameter(list.subspan(start, at - start), signature.reliable));
+                start = ++at;
+            } else {
+                at = past_brackets(list, at);
+            }
+        }
+    }
+
+private:
+    /// False if the word's meaning depends on the build.
+    bool expand(std::string_view word, std::vector<std::string_view>& words, std::size_t& budget) const {
+        const std::size_t meanings = outline_.macros().count(word) + typedefs_.count(word);
+        if (meanings == 0 && !outside_.contains(word)) {
+            words.push_back(word);
+            return true;
+        }
+        if (meanings != 1 || outside_.contains(word) || budget == 0) {
+            return false;
+        }
+        --budget;
+        const auto macro = outline_.macros().find(word);
+        const Tokens meaning =
+            macro == outline_.macros().end() ? typedefs_.find(word)->second : macro->second.subspan(1);
+        return std::ranges::all_of(meaning, [&](const Token& token) {
+            return (token.kind == Token::Kind::identifier || token.text == "*") && expand(token.text, words, budget);
+        });
+    }
+
+    /// Whether a macro could stand for several parameters, or for none.
+    bool may_change_list(std::string_view word) const {
+        const auto [first, last] = outline_.macros().equal_range(word);
+        return std::any_of(first, last, [&](const auto& macro) {
+            return std::ranges::any_of(macro.second.subspan(1), [&](const Token& token) {
+                return among(token.text, {",", "("}) || outline_.macros().contains(token.text);
+            });
+        });
+    }
+
+    KernelParameter read_parameter(Tokens tokens, bool& reliable) const {
+        KernelParameter parameter;
+        std::vector<std::string_view> words;
+        bool is_plain = true;
+        for (std::size_t at = 0; (at = past_attributes(tokens, at)) < tokens.size(); at = past_brackets(tokens, at)) {
+            const Token& token = tokens[at];
+            std::size_t budget = longest_alias_chain;
+            const bool is_clear = token.text != "(" && expand(token.text == "[" ? "*" : token.text, words, budget);
+            reliable = reliable && !token.in_directive && (is_clear || !may_change_list(token.text));
+            is_plain = is_plain && is_clear;
+            parameter.name = token.kind == Token::Kind::identifier ? token.text : parameter.name;
+            parameter.declaration.append(at == 0 || token.text == "*" ? "" : " ")
+                .append(token.text == "[" ? "[]" : token.text);
+        }
+        reliable = reliable && tokens.size() > 1;
+        classify(words, is_plain, parameter);
+        return parameter;
+    }
+
+    static void classify(const std::vector<std::string_view>& words, bool is_plain, KernelParameter& parameter) {
+        using enum KernelParameter::Kind;
+        const auto star = std::ranges::find(words, "*");
+        const auto has = [&](std::initializer_list<std::string_view> wanted) {
+            return std::any_of(words.begin(), star, [&](std::string_view word) { return among(word, wanted); });
+        };
+        std::string type = has({"unsigned"}) ? "int" : "";
+        for (auto word = words.begin(); word != star; ++word) {
+            type = ElementType::parse(*word) && (type.empty() || type == "int") ? *word : type;
+        }
+        parameter.type = is_plain ? ElementType::parse(has({"unsigned"}) ? "u" + type : type) : std::nullopt;
+        parameter.is_const = has({"const", "constant", "__constant"});
+        if (has({"global", "__global", "constant", "__constant"})) {
+            parameter.kind = buffer;
+        } else if (has({"local", "__local"})) {
+            parameter.kind = local;
+        } else if (has({"image1d_t", "image1d_buffer_t", "image1d_array_t", "image2d_t", "image2d_array_t", "image3d_t",
+                        "sampler_t", "pipe"})) {
+            parameter.kind = opaque;
+        } else if (parameter.type && star == words.end()) {
+            parameter.kind = value;
+        }
+    }
+
+    const Outline& outline_;
+    const Names& outside_;
+    std::multimap<std::string_view, Tokens> typedefs_;
+};
+
+} // namespace
+
+Outline::Outline(std::string_view source, const Names& outside_macros)
+    : tokens_(tokenize(source)), own_names_(find_own_names(tokens_)) {
+    for (const Directive& directive : directives(tokens_)) {
+        if (directive.name() == "define" && directive.tokens.size() > 2) {
+            macros_.emplace(directive.word(2), directive.tokens.subspan(2));
+            if (directive.depth == 0) {
+                fixed_macros_.insert(directive.word(2));
+            }
+        }
+    }
+    const SignatureReader reader(*this, outside_macros);
+    const Tokens tokens = tokens_;
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+        if (!among(tokens[at].text, {"kernel", "__kernel"})) {
+            continue;
+        }
+        const std::size_t result = past_attributes(tokens, at + 1);
+        const std::size_t name = past_attributes(tokens, result + 1);
+        if (tokens[at].in_directive || text_at(tokens, result) != "void" || text_at(tokens, name + 1) != "(") {
+            kernel_in_macro_ = true;
+            at = std::max(at, result - 1);
+            continue;
+        }
+        if (macros_.contains(tokens[name].text) || outside_macros.contains(tokens[name].text)) {
+            kernel_named_by_macro_ = true;
+        }
+        const std::size_t end = past_brackets(tokens, name + 1);
+        const std::size_t body = past_attributes(tokens, end);
+        if (end > name + 2 && text_at(tokens, body) != ";") {
+            // The body's end is not sought by its braces, which the branches of an #if may leave unbalanced.
+            const auto next = std::find_if(tokens.begin() + body, tokens.end(), [](const Token& token) {
+                return among(token.text, {"kernel", "__kernel"});
+            });
+            Signature& signature =
+                kernels_.emplace_back(Signature{tokens[name].text, {}, true, {tokens.begin() + at, next}});
+            reader.read(tokens.subspan(name + 2, end - name - 3), signature);
+        }
+        at = body - 1;
+    }
+}
+
+bool Outline::may_hide_kernel(std::string_view name) const {
+    const auto mentions = [&](std::string_view word) { return std::ranges::count(tokens_, word, &Token::text) != 0; };
+    return kernel_named_by_macro_ || ((kernel_in_macro_ || kernels_.empty()) && (mentions(name) || mentions("##")));
+}
+
+} // namespace paretune::program

@@ -1,0 +1,75 @@
+#include "tuner/program/program.hpp"
+
+#include "support/files.hpp"
+#include "support/suggest.hpp"
+#include "tuner/program/kernel_reader.hpp"
+#include "tuner/program/t1_reader.hpp"
+
+#include <algorithm>
+
+namespace paretune::program {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_file(const fs::path& path) {
+    std::error_code error;
+    return fs::is_regular_file(path, error);
+}
+
+/// A bundled name gives way to the user's own folder of that name, but not to a file, which may be any executable.
+fs::path locate(std::string_view name) {
+    const fs::path path(name);
+    if (!name.empty() && is_file(path / "program.json")) {
+        return path / "program.json";
+    }
+    const std::vector<std::string> bundled = bundled_names();
+    if (std::ranges::count(bundled, name) != 0) {
+        return share_folder() / "programs" / name / "program.json";
+    }
+    std::error_code error;
+    if (fs::is_directory(path, error)) {
+        throw InputError("{}: this folder holds no program.json; name the program file itself", name);
+    }
+    if (path.extension() == ".cl") {
+        throw InputError("{0}: this is a kernel, not a program file; write one with: paretune init {0}", name);
+    }
+    if (!fs::exists(path, error) && name.find_first_of("./") == std::string::npos) {
+        throw InputError("the program \"{}\" is neither a file nor bundled; {}", name, suggest(name, bundled));
+    }
+    return path;
+}
+
+} // namespace
+
+Program load(std::string_view name) {
+    const fs::path file = locate(name);
+    const std::unique_ptr<const Node> root = Node::parse_file(file);
+    return is_t1(*root) ? read_t1(*root, file) : read_kernel_program(*root, file);
+}
+
+std::vector<std::string> bundled_names() {
+    std::vector<std::string> names;
+    std::error_code none_bundled;
+    for (const fs::path& folder : fs::directory_iterator(share_folder() / "programs", none_bundled)) {
+        if (is_file(folder / "program.json")) {
+            names.push_back(folder.filename().string());
+        }
+    }
+    std::ranges::sort(names);
+    return names;
+}
+
+const std::vector<std::string>& dataset_size_names() {
+    static const std::vector<std::string> names = {"width", "height", "count"};
+    return names;
+}
+
+std::vector<std::string> measured_metrics(const Program& program) {
+    if (std::holds_alternative<NoBody>(program.body)) {
+        return {"time"};
+    }
+    return {"time", "time_min", "time_expected", "time_variation", "time_with_transfers", "build_time", "max_error"};
+}
+
+} // namespace paretune::program
