@@ -17,6 +17,8 @@ public:
     using InputError::InputError;
 };
 
+struct Tree;
+
 /// A parsed Python expression that can do nothing but compute. Immutable and cheap to copy.
 class Expression {
 public:
@@ -40,7 +42,7 @@ public:
     void tabulate(const Bindings& values, std::string_view index, std::int64_t first, std::span<Scalar> out) const;
 
 private:
-    struct Tree;
+    friend class Evaluator;
     std::shared_ptr<const Tree> tree_;
 };
 

@@ -1,0 +1,1 @@
+paretune_module(expression paretune_support)
