@@ -1,8 +1,31 @@
 // The model is a cube of side^3 voxels, x running fastest. Truncated distances and weights are separate arrays,
 // because raycasting reads only the distances. Poses here map between the camera and voxel indices.
 
+#define BRICK 8
 #define FULL_DISTANCE 32766.0f
+#define CLOSE_TO_SURFACE (0.8f * FULL_DISTANCE)
 #define MOST_WEIGHT 100
+
+// A byte for each brick of BRICK^3 voxels tells whether any of them has ever been close to a surface.
+INLINE uint brick_of(uint x, uint y, uint z, uint side) {
+    return (z / BRICK * (side / BRICK) + y / BRICK) * (side / BRICK) + x / BRICK;
+}
+
+// Items may mark the same brick at once, but all write the same value.
+INLINE void mark_bricks(__global uchar* first, intn close) {
+#if LANES > BRICK
+    if (FOLD8(close.lo, |) != 0) {
+        first[0] = 1;
+    }
+    if (FOLD8(close.hi, |) != 0) {
+        first[1] = 1;
+    }
+#else
+    if (any_lane(close)) {
+        first[0] = 1;
+    }
+#endif
+}
 
 // The part of `span` where at_zero + slope x >= 0.
 INLINE float2 clip(float2 span, float at_zero, float slope) {
@@ -25,11 +48,11 @@ INLINE float4 view_margins(float4 camera, int2 size, float3 point) {
 
 // Dimension 1 counts rows of voxels; the items of dimension 0 share a row. Only its stretch in view is visited.
 __kernel void integrate(int2 size, __global const float* depth, float4 camera, float16 to_camera, float mu, int side,
-                        __global short* distances, __global uchar* weights) {
+                        __global short* distances, __global uchar* weights, __global uchar* bricks) {
     const uint row = get_global_id(1);
-    const float y = row % side, z = row / side;
+    const uint y = row % side, z = row / side;
     const float3 step = to_camera.s048;
-    const float3 start = to_camera.s159 * y + to_camera.s26a * z + to_camera.s37b;
+    const float3 start = to_camera.s159 * (float)y + to_camera.s26a * (float)z + to_camera.s37b;
 
     const float4 margins = view_margins(camera, size, start), slopes = view_margins(camera, size, step);
     float2 span = (float2)(0.0f, side - 1.0f);
@@ -56,5 +79,6 @@ __kernel void integrate(int2 size, __global const float* depth, float4 camera, f
         const intn mean = TO_INT((TO_FLOAT(weight * old) + fresh) / TO_FLOAT(weight + 1));
         STORE(WIDE(convert_short)(update ? mean : old), distances + index);
         STORE(WIDE(convert_uchar)(update & (weight < MOST_WEIGHT) ? weight + 1 : weight), weights + index);
+        mark_bricks(bricks + brick_of(x, y, z, side), update & (mean <= (int)CLOSE_TO_SURFACE + 1));
     }
 }

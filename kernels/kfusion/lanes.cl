@@ -12,12 +12,20 @@
 #define STORE(value, address) (*(address) = (value))
 #define EVEN(a, b) (a)
 #define ODD(a, b) (b)
+#define FIRST(v) (v)
+#define LAST(v) (v)
 #else
 #define WIDE(name) JOIN(name, LANES)
 #define LOAD(address) WIDE(vload)(0, address)
 #define STORE(value, address) WIDE(vstore)(value, 0, address)
 #define EVEN(a, b) ((floatn)((a).even, (b).even))
 #define ODD(a, b) ((floatn)((a).odd, (b).odd))
+#define FIRST(v) (v).s0
+#define LAST(v) (v).JOIN(LAST_OF_, LANES)
+#define LAST_OF_2 s1
+#define LAST_OF_4 s3
+#define LAST_OF_8 s7
+#define LAST_OF_16 sf
 #endif
 
 typedef WIDE(float) floatn;

@@ -3,7 +3,6 @@
 #define NEAR_DEPTH 0.4f
 #define TRACKING_DEPTH 4.0f
 #define PICTURE_DEPTH 8.0f
-#define CLOSE_TO_SURFACE (0.8f * FULL_DISTANCE)
 
 // Interpolates between a voxel and its neighbour in x, which one read fetches together.
 INLINE floatn along_x(__global const short* distances, intn index, floatn share) {
@@ -60,9 +59,43 @@ INLINE Points point_on(float16 to_voxels, Points direction, floatn depth) {
                   to_voxels.sb + depth * direction.z);
 }
 
+// Whether no sample between the points a and b can be close to a surface.
+INLINE bool is_open_space(__global const uchar* bricks, int side, float3 a, float3 b) {
+    // The margin covers the neighbours that interpolation reads, and rounding.
+    const int3 low = clamp(convert_int3(MIN(a, b) - 0.01f), 0, side - 1) & -BRICK;
+    const int3 high = clamp(convert_int3(MAX(a, b) + 1.01f), 0, side - 1);
+    for (int z = low.z; z <= high.z; z += BRICK) {
+        for (int y = low.y; y <= high.y; y += BRICK) {
+            for (int x = low.x; x <= high.x; x += BRICK) {
+                if (bricks[brick_of(x, y, z, side)] != 0) {
+                    return false;
+                }
+            }
+        }
+    }
+    return true;
+}
+
+// The depth of the last long step that all of an item's rays take through open space. Their samples there would
+// change nothing, and lie on a line between those of the outer two rays, so a few bytes stand in for them all.
+INLINE float cross_open_space(__global const uchar* bricks, int side, float3 origin, Points direction, float step,
+                              floatn leave) {
+    const float3 left = (float3)(FIRST(direction.x), FIRST(direction.y), FIRST(direction.z));
+    const float3 right = (float3)(LAST(direction.x), LAST(direction.y), LAST(direction.z));
+    const float end = MAX(FIRST(leave), LAST(leave));
+    float reached = NEAR_DEPTH;
+    for (float depth = NEAR_DEPTH; depth < end; depth += step) {
+        if (!is_open_space(bricks, side, origin + depth * left, origin + depth * right)) {
+            break;
+        }
+        reached = depth;
+    }
+    return reached;
+}
+
 // One cast serves both tracking and the shaded picture, which sees farther from the same pose.
-__kernel void raycast(int2 size, __global const short* distances, int side, float4 camera, float16 to_voxels,
-                      float long_step, float short_step, __global float4* model) {
+__kernel void raycast(int2 size, __global const short* distances, __global const uchar* bricks, int side,
+                      float4 camera, float16 to_voxels, float long_step, float short_step, __global float4* model) {
     const int2 at = block_position(get_global_id(0), size);
     if (at.y >= size.y) {
         return;
@@ -72,6 +105,9 @@ __kernel void raycast(int2 size, __global const short* distances, int side, floa
     clip_to_faces(to_voxels.s3, direction.x, side, &depth, &leave);
     clip_to_faces(to_voxels.s7, direction.y, side, &depth, &leave);
     clip_to_faces(to_voxels.sb, direction.z, side, &depth, &leave);
+    if (!any_lane(depth > NEAR_DEPTH)) {
+        depth = cross_open_space(bricks, side, to_voxels.s37b, direction, long_step, leave);
+    }
 
     // A ray stops at its first negative sample. `before` is then still negative if there was no sample before it.
     floatn step = long_step, before = -1.0f, after = 0.0f;

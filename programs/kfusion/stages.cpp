@@ -10,6 +10,7 @@ namespace paretune::kfusion {
 namespace {
 
 constexpr std::size_t sums_per_group = 29;
+constexpr std::size_t voxels_per_brick = 512;
 constexpr cl_short empty_space = 32766;
 
 std::size_t round_up(std::size_t count, std::size_t step) {
@@ -97,6 +98,7 @@ struct Stages::State {
         driver_call([&] {
             device.queue().enqueueFillBuffer(distances, empty_space, 0, voxels * sizeof(cl_short));
             device.queue().enqueueFillBuffer(weights, cl_uint{0}, 0, voxels);
+            device.queue().enqueueFillBuffer(bricks, cl_uint{0}, 0, voxels / voxels_per_brick);
             device.queue().enqueueFillBuffer(model, cl_uint{0}, 0, plane * sizeof(cl_float4));
             device.queue().enqueueFillBuffer(outcomes, cl_uchar{0}, 0, plane);
         });
@@ -121,6 +123,7 @@ struct Stages::State {
     cl::Buffer unfiltered = device.buffer(plane * sizeof(float));
     cl::Buffer distances = device.buffer(voxels * sizeof(cl_short));
     cl::Buffer weights = device.buffer(voxels);
+    cl::Buffer bricks = device.buffer(voxels / voxels_per_brick);
     cl::Buffer model = device.buffer(plane * sizeof(cl_float4));
     cl::Buffer outcomes = device.buffer(plane);
     cl::Buffer rendered = device.buffer(3 * plane * sizeof(cl_uint));
@@ -206,7 +209,7 @@ void Stages::integrate(const Pose& pose) {
     s.run(s.integrate, cl::NDRange(s.items_per_row, s.voxels / s.knobs.voxels),
           cl::NDRange(s.items_per_row, s.device.launch().volume_group / s.items_per_row), s.levels[0].size,
           s.unfiltered, s.levels[0].camera, matrix(from_first_voxel, s.voxel), static_cast<float>(s.knobs.mu),
-          s.knobs.voxels, s.distances, s.weights);
+          s.knobs.voxels, s.distances, s.weights, s.bricks);
     s.finish();
 }
 
@@ -216,7 +219,7 @@ void Stages::raycast(const Pose& pose) {
     for (double& coordinate : in_voxels.position) {
         coordinate = coordinate / s.voxel - 0.5;
     }
-    s.run(s.raycast, s.levels[0], s.distances, s.knobs.voxels, s.levels[0].camera, matrix(in_voxels, 1 / s.voxel),
+    s.run(s.raycast, s.levels[0], s.distances, s.bricks, s.knobs.voxels, s.levels[0].camera, matrix(in_voxels, 1 / s.voxel),
           static_cast<float>(0.75 * s.knobs.mu), static_cast<float>(s.voxel), s.model);
     s.finish();
 }
