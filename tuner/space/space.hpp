@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/random.hpp"
+#include "tuner/space/count.hpp"
 #include "tuner/space/definition.hpp"
 
 #include <functional>
@@ -10,28 +11,27 @@
 
 namespace paretune::space {
 
-struct Count {
-    /// Whole numbers below 2^64 are held without rounding.
-    long double value = 0;
-    /// False for an estimate.
-    bool exact = true;
-};
-
 /// The valid configurations of a definition. Immutable and cheap to copy; never visits the Cartesian product.
 class Space {
 public:
-    /// A point is valid if the constraints hold under each set of `sizes` (one set for each dataset).
+    /// A point is valid if the constraints hold under each set of `sizes` (one set for each dataset). A division by
+    /// zero makes it invalid. Throws InputError if a constraint fails in any other way on a point that no other
+    /// constraint rules out, or if the space is too tangled even to estimate.
     explicit Space(Definition definition, std::span<const Bindings> sizes = {});
 
     /// Exactly the given points, as in a recorded space.
     static Space of_points(std::vector<Parameter> parameters, std::vector<Point> points);
 
     const std::vector<Parameter>& parameters() const;
-    Count cartesian() const;
-    Count valid() const;
+    const Count& cartesian() const;
+    const Count& valid() const;
     bool contains(const Point& point) const;
 
-    /// The valid point that comes first when the last parameter varies fastest.
+    /// One sentence for each constraint that drops points by dividing by zero.
+    const std::vector<std::string>& warnings() const;
+
+    /// The valid point that comes first when the last parameter varies fastest. If the count is an estimate, that
+    /// point may be out of reach, and then this is another fixed one.
     std::optional<Point> first() const;
 
     /// Each call of the result gives another valid point, until there is none. Memory does not grow with the space.

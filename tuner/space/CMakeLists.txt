@@ -1,0 +1,1 @@
+paretune_module(space paretune_expression)
