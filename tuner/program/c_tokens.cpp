@@ -144,6 +144,14 @@ std::vector<Directive> directives(std::span<const Token> tokens) {
     return found;
 }
 
+bool among(std::string_view word, std::initializer_list<std::string_view> words) {
+    return std::ranges::find(words, word) != words.end();
+}
+
+std::string_view text_at(std::span<const Token> tokens, std::size_t index) {
+    return index < tokens.size() ? tokens[index].text : "";
+}
+
 bool is_identifier(std::string_view text) {
     return !text.empty() && !is_digit(text.front()) && std::ranges::all_of(text, is_word);
 }

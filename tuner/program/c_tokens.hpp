@@ -20,13 +20,18 @@ struct Token {
 /// Never fails: an unclosed literal ends with its line, and an unclosed comment with the text.
 std::vector<Token> tokenize(std::string_view source);
 
+/// Empty for an index past either end.
+std::string_view text_at(std::span<const Token> tokens, std::size_t index);
+
+bool among(std::string_view word, std::initializer_list<std::string_view> words);
+
 struct Directive {
     /// From the `#` to the end of the line.
     std::span<const Token> tokens;
     /// How many conditionals enclose it. Those of its own #if, #else or #endif do not count.
     int depth = 0;
 
-    std::string_view word(std::size_t index) const { return index < tokens.size() ? tokens[index].text : ""; }
+    std::string_view word(std::size_t index) const { return text_at(tokens, index); }
     std::string_view name() const { return word(1); }
 };
 

@@ -10,14 +10,6 @@ using datasets::ElementType;
 
 constexpr std::size_t longest_alias_chain = 8;
 
-bool among(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::ranges::find(words, word) != words.end();
-}
-
-std::string_view text_at(Tokens tokens, std::size_t index) {
-    return index < tokens.size() ? tokens[index].text : "";
-}
-
 int nesting_change(const Token& token) {
     return among(token.text, {"(", "[", "{"}) ? 1 : among(token.text, {")", "]", "}"}) ? -1 : 0;
 }
