@@ -117,14 +117,14 @@ TEST_CASE("day and night have the statistics of photographs") {
             found.bright += pixel > 100 ? 1 : 0;
             found.changes += std::exchange(was_bright, pixel > 100) != (pixel > 100) ? 1 : 0;
         }
-        CHECK(found.mean / 1536 / 1536 / expected.mean == doctest::Approx(1).epsilon(0.02));
-        CHECK(found.bright / 1536 / 1536 / expected.bright == doctest::Approx(1).epsilon(0.05));
-        CHECK(found.changes / 1536 / 1536 / expected.changes == doctest::Approx(1).epsilon(0.15));
+        CHECK(found.mean / 1536 / 1536 / expected.mean == doctest::Approx(1).scale(0).epsilon(0.02));
+        CHECK(found.bright / 1536 / 1536 / expected.bright == doctest::Approx(1).scale(0).epsilon(0.05));
+        CHECK(found.changes / 1536 / 1536 / expected.changes == doctest::Approx(1).scale(0).epsilon(0.15));
     }
 }
 
 TEST_CASE("a change to the generator needs a new scene_version") {
-    CHECK(fmt::format("{} {}", scene_version, content_hash(Dataset::open("small").elements(type("uchar")))) == "1 x");
+    CHECK(fmt::format("{} {}", scene_version, content_hash(Dataset::open("small").elements(type("uchar")))) == "1 9d7cc7fac1f58a4a279ab6df0003fa1f");
 }
 
 TEST_CASE("any dataset can be had as a file") {
