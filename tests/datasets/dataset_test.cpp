@@ -124,7 +124,8 @@ TEST_CASE("day and night have the statistics of photographs") {
 }
 
 TEST_CASE("a change to the generator needs a new scene_version") {
-    CHECK(fmt::format("{} {}", scene_version, content_hash(Dataset::open("small").elements(type("uchar")))) == "1 9d7cc7fac1f58a4a279ab6df0003fa1f");
+    CHECK(fmt::format("{} {}", scene_version, content_hash(Dataset::open("small").elements(type("uchar")))) ==
+          "1 9d7cc7fac1f58a4a279ab6df0003fa1f");
 }
 
 TEST_CASE("any dataset can be had as a file") {

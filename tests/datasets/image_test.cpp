@@ -149,7 +149,8 @@ TEST_CASE("dimensions are capped before anything is allocated") {
 
 TEST_CASE("the office photographs decode to the published inputs" * needs_shared_data()) {
     for (const auto& [name, start] : {std::pair("day", "6d86584f00638f38"), std::pair("night", "ef1d77da9da5ddb4")}) {
-        const std::string pixels = Dataset::open_file(shared_data() / "office" / (name + ".jpg"s)).elements(type("int"));
+        const std::string pixels =
+            Dataset::open_file(shared_data() / "office" / (name + ".jpg"s)).elements(type("int"));
         std::array<unsigned char, crypto_hash_sha256_BYTES> hash{};
         crypto_hash_sha256(hash.data(), reinterpret_cast<const unsigned char*>(pixels.data()), pixels.size());
         std::array<char, 17> digits{};

@@ -26,7 +26,8 @@ TEST_CASE("a program keeps the declared order, and loads from its folder") {
 TEST_CASE("four keys make a program, and no parameters a space of one") {
     const Folder folder;
     folder.write("k.cl", "kernel void k(global int* a) {}");
-    const Program program = load(folder.write("tiny.json", R"({"source": "k.cl", "parameters": {},
+    const Program program = load(folder
+                                     .write("tiny.json", R"({"source": "k.cl", "parameters": {},
         "buffers": {"a": {"type": "int", "count": 1}}, "steps": [{"kernel": "k", "global": 1, "args": ["a"]}]})")
                                      .string());
     CHECK(program.name == "tiny");
@@ -180,7 +181,7 @@ TEST_CASE("the fingerprint follows all that can change a result") {
 }
 
 TEST_CASE("stored results stay findable: the example's fingerprint is fixed") {
-    CHECK(Example().fingerprint() == "x");
+    CHECK(Example().fingerprint() == "0f3dca845b876dd36e86dc59a6547c18");
 }
 
 TEST_CASE("the schema states the keys that the loader takes") {
@@ -207,7 +208,8 @@ TEST_CASE("the schema states the keys that the loader takes") {
 
 TEST_CASE("a T1 file gives its space, whatever else it holds") {
     const Folder folder;
-    const Program program = load(folder.write("t1.json", R"({"Budget": 1, "ConfigurationSpace": {
+    const Program program = load(folder
+                                     .write("t1.json", R"({"Budget": 1, "ConfigurationSpace": {
         "TuningParameters": [{"Name": "a", "Type": "int", "Values": "[0.5, 1, 2]", "Default": [7]},
                              {"Name": "b", "Values": [1, 2]}, {"Name": "b", "Values": [1, 2]}],
         "Conditions": [{"Expression": "a < b", "Parameters": ["a"]}]}})")
@@ -225,8 +227,9 @@ TEST_CASE("real T1 files have their recorded sizes" * needs_shared_data()) {
     for (; std::getline(table, row); ++files) {
         const Program program = load((shared_data() / "formats" / row.substr(0, row.find(','))).string());
         const space::Space space = make_space(program, bind_workloads(program, {}, {}));
-        CHECK_CONTAINS(row, fmt::format(".json,{},{},{:.0f},{:.0f},", program.space.parameters.size(),
-                                        program.space.constraints.size(), space.cartesian().value, space.valid().value));
+        CHECK_CONTAINS(row,
+                       fmt::format(".json,{},{},{:.0f},{:.0f},", program.space.parameters.size(),
+                                   program.space.constraints.size(), space.cartesian().value, space.valid().value));
     }
     CHECK(files == 50);
 }

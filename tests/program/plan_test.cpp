@@ -89,8 +89,8 @@ TEST_CASE("a size is no macro where the source uses its name for something else"
         example.edit("1000", R"(1000, "m": 1)").prepend_source(code);
         return to_text(size_macros(example.load(), example.workload()));
     };
-    for (const char* code : {"void f(global int* m);", "void f() { int a = 1, m, b; }", "struct S { real m; };",
-                             "int f() { return m(1); }", "#define m 5\n"}) {
+    for (const char* code : {"void f(global int* m);", "void f(global T* m);", "void f() { int a = 1, m, b; }",
+                             "struct S { real m; };", "int f() { return m(1); }", "#define m 5\n"}) {
         CHECK_MESSAGE(macros(code).empty(), code);
     }
     for (const char* code : {"", "int f(int a) { return m; }", "void f() { int a = g(1, m), b[] = {1, m}, c = a * m; }",
@@ -123,7 +123,8 @@ TEST_CASE("constraints see the sizes, and the default must satisfy them") {
     CHECK(make_space(example.load(), std::vector{example.workload()}).valid().value == 6 * 3);
     CHECK(default_of(example) == "ITEMS=1 MATH= WG=8");
     CHECK(default_of(Example().edit(R"("WG": 64, "ITEMS": 1)", "").edit("<= n", "> 64")) == "ITEMS=4 MATH= WG=32");
-    CHECK_CONTAINS(refusal([] { default_of(Example().edit("<= n", "> 64")); }), R"(breaks the constraint "WG * ITEMS > 64")");
+    CHECK_CONTAINS(refusal([] { default_of(Example().edit("<= n", "> 64")); }),
+                   R"(breaks the constraint "WG * ITEMS > 64")");
     CHECK_CONTAINS(refusal([] { default_of(Example().edit("<= n", R"(<= n", "WG > n", "ITEMS > 0)")); }),
                    R"(constraints[1]: "WG > n" leaves no configuration)");
 }
@@ -138,7 +139,7 @@ TEST_CASE("a dataset gives sizes and content") {
     CHECK(picture.dataset == "a.pgm");
     CHECK(*plan_buffers(example.load(), picture).at(0).fill.data == bytes_of<float>({5, 6}));
     CHECK_CONTAINS(refusal([&] { example.workload({"width=3"}, "a.pgm"); }), "has width=2");
-    CHECK_CONTAINS(refusal([&] { example.workload({}, "a.raw"); }), "add --size height=VALUE");
+    CHECK_CONTAINS(refusal([&] { example.workload({}, "a.raw"); }), "add --size width=VALUE");
     CHECK(to_text(example.workload({"width=1", "height=2"}, "a.raw").sizes) == "count=2 height=2 n=2 width=1");
     CHECK(bind_workloads(example.load(), std::vector<std::string>{"small", "day", "small"}, {}).size() == 2);
     CHECK_CONTAINS(refusal([] { Example().workload({}, "a.pgm"); }), "takes no dataset");

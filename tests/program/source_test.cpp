@@ -89,7 +89,8 @@ TEST_CASE("a web of guarded headers stays small, and one without guards meets a 
 }
 
 TEST_CASE("an include that cannot be followed matters only if the compiler reaches it") {
-    CHECK(preprocessed(Example().prepend_source("/*\n#include \"a.h\"\n*/\n#ifdef CUDA\n#include <cuda.h>\n#endif\n")).empty());
+    CHECK(preprocessed(Example().prepend_source("/*\n#include \"a.h\"\n*/\n#ifdef CUDA\n#include <cuda.h>\n#endif\n"))
+              .empty());
     CHECK_CONTAINS(preprocessed(Example().prepend_source("#if 1\n#include \"a.h\"\n#endif\n")),
                    "failed:saxpy.cl:2:2:error:#errorcannotfind\"a.h\"");
     CHECK_CONTAINS(Example().prepend_source("\n#include \"a.h\"\n").problem(), "saxpy.cl:2: cannot find \"a.h\"");
@@ -103,7 +104,8 @@ TEST_CASE("a signature is checked only where it can be read safely") {
              "constant float* restrict x, const float a, unsigned int n) {}",
              "#define ARGS global float* x, float a\nkernel void saxpy(global float* y, ARGS, int n) {}",
              "kernel void saxpy(global float* y, global float* x,\n#if A\ndouble b,\n#endif\nfloat a, int n) {}",
-             "#if A\nkernel void saxpy(int n) {}\n#else\nkernel void saxpy(global T* y, global T* x, T a, int n) {}\n#endif",
+             "#if A\nkernel void saxpy(int n) {}\n#else\nkernel void saxpy(global T* y, global T* x, T a, int n) "
+             "{}\n#endif",
              "#if A\ntypedef double T;\n#else\ntypedef float T;\n#endif\nkernel void saxpy(P y, P x, T a, int n) {}",
              "#define KERNEL(name) kernel void name##py(int n)\nKERNEL(sax) {}",
              "#define NAME saxpy\nkernel void NAME(int n) {}",
@@ -118,8 +120,27 @@ TEST_CASE("a signature is checked only where it can be read safely") {
 }
 
 TEST_CASE("any run of C's words has an outline whose kernels lie in it") {
-    const std::vector<std::string> words = {"kernel", "void", "f", "(",       ")", ",", "{",  "}",  "[", "*", ";", "\n#",
-                                            "define", "\n",   "/*", "typedef", "\\", "\"", "if", "int", "__attribute__",
+    const std::vector<std::string> words = {"kernel",
+                                            "void",
+                                            "f",
+                                            "(",
+                                            ")",
+                                            ",",
+                                            "{",
+                                            "}",
+                                            "[",
+                                            "*",
+                                            ";",
+                                            "\n#",
+                                            "define",
+                                            "\n",
+                                            "/*",
+                                            "typedef",
+                                            "\\",
+                                            "\"",
+                                            "if",
+                                            "int",
+                                            "__attribute__",
                                             "kernel void f("};
     Random random(3);
     for (int round = 0; round < 5000; ++round) {

@@ -54,7 +54,10 @@ public:
                                       habits_.extents.size() > 1 || habits_.loops_over_extent ? 2 : 1)) {}
 
     Draft write(const fs::path& source) {
-        const int extent = rank_ == 1 ? 1 << 20 : rank_ == 3 ? 64 : habits_.dimensions == 2 && habits_.loops_over_extent ? 256 : 1024;
+        const int extent = rank_ == 1                                             ? 1 << 20
+                           : rank_ == 3                                           ? 64
+                           : habits_.dimensions == 2 && habits_.loops_over_extent ? 256
+                                                                                  : 1024;
         sizes_.push_back(member("n", std::to_string(extent)));
         advice_.push_back(fmt::format("sizes, buffers: every extent is n = {}, and every buffer holds {} random "
                                       "elements; set your real sizes and data",
@@ -125,7 +128,8 @@ private:
         } else if (macro.use == OpenMacro::Use::condition) {
             add_parameter(macro.name, {0, 1}, macro.fallback.value_or(0));
         } else if (small_integer(macro.name) != 1 || name_holds(macro.name, {"radius", "iter"})) {
-            fixed_macros_.push_back(member(macro.name, std::to_string(macro.fallback.value_or(small_integer(macro.name)))));
+            fixed_macros_.push_back(
+                member(macro.name, std::to_string(macro.fallback.value_or(small_integer(macro.name)))));
             advice_.push_back(fmt::format("macros: {} looks like part of the problem; check its value", macro.name));
         } else if (!parameter_names_.contains(macro.name)) {
             add_parameter(macro.name, {1, 2, 4, 8}, macro.fallback.value_or(1));
@@ -136,8 +140,8 @@ private:
     void add_argument(const KernelParameter& parameter) {
         const datasets::ElementType type = parameter.type.value_or(datasets::ElementType());
         if (!parameter.type) {
-            advice_.push_back(fmt::format("the type of \"{}\" is taken as float; correct it, and any count",
-                                          parameter.declaration));
+            advice_.push_back(
+                fmt::format("the type of \"{}\" is taken as float; correct it, and any count", parameter.declaration));
         }
         if (parameter.kind == KernelParameter::Kind::buffer) {
             buffers_.push_back(member(parameter.name,
@@ -152,7 +156,8 @@ private:
             args_.push_back(fmt::format(R"({{"{}": "n"}})", type.name()));
         } else {
             const int value = type.number_bytes() == 1 ? 1 : small_integer(parameter.name);
-            args_.push_back(fmt::format(R"({{"{}": {}}})", type.name(), type.is_float() ? "0.5" : std::to_string(value)));
+            args_.push_back(
+                fmt::format(R"({{"{}": {}}})", type.name(), type.is_float() ? "0.5" : std::to_string(value)));
             guessed_values_.emplace_back(parameter.name);
         }
     }
@@ -170,7 +175,8 @@ private:
             local.push_back(is_identifier(size) ? in_quotes(size) : size);
         }
         return fmt::format("[\n    {{\"kernel\": {}, \"global\": {}, \"local\": {},\n     \"args\": {}}}\n  ]",
-                           in_quotes(kernel_.name), one_line(global, "[]"), one_line(local, "[]"), one_line(args_, "[]"));
+                           in_quotes(kernel_.name), one_line(global, "[]"), one_line(local, "[]"),
+                           one_line(args_, "[]"));
     }
 
     const Outline& outline_;

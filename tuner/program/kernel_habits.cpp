@@ -34,11 +34,13 @@ bool names_work_group(std::string_view name) {
 }
 
 bool names_extent(std::string_view name) {
-    if (name_holds(name, {"filter", "kernel", "mask", "window", "tile", "block", "group", "local", "bin", "iter", "step",
-                          "vec", "chunk", "wg"}) || names_coarsening(name)) {
+    if (name_holds(name, {"filter", "kernel", "mask", "window", "tile", "block", "group", "local", "bin", "iter",
+                          "step", "vec", "chunk", "wg"}) ||
+        names_coarsening(name)) {
         return false;
     }
-    return among(lower_case(name), {"n", "m", "k", "w", "h", "nx", "ny", "nz", "ni", "nj", "nk", "lda", "ldb", "ldc"}) ||
+    return among(lower_case(name),
+                 {"n", "m", "k", "w", "h", "nx", "ny", "nz", "ni", "nj", "nk", "lda", "ldb", "ldc"}) ||
            name_holds(name, {"size", "len", "count", "num", "width", "height", "depth", "row", "col", "dim", "pitch"});
 }
 
@@ -101,8 +103,9 @@ private:
         for (std::size_t at = 0; at < tokens_.size(); ++at) {
             const std::string_view name = tokens_[at].text;
             const std::string_view last = text_at(tokens_, at - 1);
-            const bool bounds_index = (last == "<" && indices_.contains(text_at(tokens_, at - 2))) ||
-                                      (last == "=" && text_at(tokens_, at - 2) == ">" && indices_.contains(text_at(tokens_, at - 3)));
+            const bool bounds_index =
+                (last == "<" && indices_.contains(text_at(tokens_, at - 2))) ||
+                (last == "=" && text_at(tokens_, at - 2) == ">" && indices_.contains(text_at(tokens_, at - 3)));
             if (candidates.contains(name) && (names_extent(name) || (bounds_index && !macros_.contains(name)))) {
                 habits_.extents.insert(name);
             }
@@ -158,7 +161,8 @@ private:
             const bool is_square = text_at(tokens_, at + 6) == "[" || text_at(tokens_, at + 5) == "*";
             if (among(tokens_[at].text, {"local", "__local"}) && text_at(tokens_, at + 3) == "[" &&
                 is_square == (habits_.dimensions > 1)) {
-                std::ranges::fill(habits_.local, group_size(text_at(tokens_, at + 4), is_square ? 32 : safe_group_size));
+                std::ranges::fill(habits_.local,
+                                  group_size(text_at(tokens_, at + 4), is_square ? 32 : safe_group_size));
                 return;
             }
         }
@@ -170,7 +174,8 @@ private:
             const auto index = indices_.find(tokens_[at].text);
             const std::optional<std::size_t> called = axis_asked(tokens_, at, "get_global_id");
             const std::size_t after = at + (called ? 4 : 1);
-            if ((called || index != indices_.end()) && (text_at(tokens_, after) == "*" || text_at(tokens_, at - 1) == "*")) {
+            if ((called || index != indices_.end()) &&
+                (text_at(tokens_, after) == "*" || text_at(tokens_, at - 1) == "*")) {
                 axes.emplace(text_at(tokens_, text_at(tokens_, after) == "*" ? after + 1 : at - 2),
                              called ? *called : index->second);
             }

@@ -8,9 +8,10 @@ namespace {
 
 bool is_predefined(std::string_view name) {
     const auto starts_with = [&](std::string_view prefix) { return name.starts_with(prefix); };
-    return std::ranges::any_of(std::initializer_list<std::string_view>{"_", "CL_", "CLK_", "FLT_", "DBL_", "FP_", "M_PI",
-                                                                       "M_LN", "M_LOG", "M_SQRT", "M_1_", "M_2_", "HUGE_VAL",
-                                                                       "HALF_M", "HALF_EPS", "ATOMIC_VAR", "ATOMIC_FLAG"},
+    return std::ranges::any_of(std::initializer_list<std::string_view>{"_", "CL_", "CLK_", "FLT_", "DBL_", "FP_",
+                                                                       "M_PI", "M_LN", "M_LOG", "M_SQRT", "M_1_",
+                                                                       "M_2_", "HUGE_VAL", "HALF_M", "HALF_EPS",
+                                                                       "ATOMIC_VAR", "ATOMIC_FLAG"},
                                starts_with) ||
            among(name, {"M_E", "M_E_F", "NULL", "NAN", "INFINITY", "MAXFLOAT", "CHAR_BIT"}) ||
            ((name.ends_with("_MAX") || name.ends_with("_MIN")) &&
@@ -46,7 +47,8 @@ public:
         const std::span<const Token> tokens = outline_.tokens();
         const std::vector<Directive> all = directives(tokens);
         for (std::size_t at = 1; at < all.size(); ++at) {
-            if (all[at - 1].name() == "ifndef" && all[at].name() == "define" && all[at - 1].word(2) == all[at].word(2)) {
+            if (all[at - 1].name() == "ifndef" && all[at].name() == "define" &&
+                all[at - 1].word(2) == all[at].word(2)) {
                 overridable_.insert(all[at].word(2));
             }
         }
@@ -73,14 +75,15 @@ private:
         std::size_t at = is_condition ? 2 : 3;
         Names arguments;
         // A bracket that touches the macro's name opens its own arguments.
-        if (directive.name() == "define" && directive.word(3) == "(" && directive.word(3).begin() == directive.word(2).end()) {
+        if (directive.name() == "define" && directive.word(3) == "(" &&
+            directive.word(3).begin() == directive.word(2).end()) {
             for (; !among(directive.word(at), {")", ""}); ++at) {
                 arguments.insert(directive.word(at));
             }
         }
         for (; at < directive.tokens.size(); ++at) {
-            const bool is_tested =
-                directive.word(at - 1) == "defined" || (directive.word(at - 1) == "(" && directive.word(at - 2) == "defined");
+            const bool is_tested = directive.word(at - 1) == "defined" ||
+                                   (directive.word(at - 1) == "(" && directive.word(at - 2) == "defined");
             if (!is_tested && !arguments.contains(directive.word(at)) && directive.word(at + 1) != "(") {
                 const bool is_switch = is_condition && among(directive.word(at + 1), {"", ")", "&", "|"});
                 note(directive.word(at), is_switch ? OpenMacro::Use::condition : OpenMacro::Use::number);

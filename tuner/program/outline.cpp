@@ -31,37 +31,52 @@ std::size_t past_attributes(Tokens tokens, std::size_t at) {
 }
 
 bool is_type_word(std::string_view word) {
-    return ElementType::parse(word) || among(word, {"unsigned", "void", "bool", "size_t", "const", "restrict"});
+    return ElementType::parse(word) || among(word.starts_with("__") ? word.substr(2) : word,
+                                             {"unsigned", "void", "bool", "size_t", "const", "restrict", "volatile",
+                                              "global", "local", "constant", "private"});
+}
+
+/// Whether the identifier at `at` is a member, is assigned to or is called, as no number can be.
+bool is_used_as_name(Tokens tokens, std::size_t at) {
+    const std::string_view last = text_at(tokens, at - 1);
+    const std::string_view next = text_at(tokens, at + 1);
+    return last == "." || (last == ">" && text_at(tokens, at - 2) == "-") ||
+           (next == "=" && text_at(tokens, at + 2) != "=") || (next == "(" && !tokens[at].in_directive);
+}
+
+/// Only a type stands directly before another name in C, apart from a few keywords.
+bool follows_unknown_type(Tokens tokens, std::size_t at) {
+    const std::string_view last = text_at(tokens, at - 1);
+    return is_identifier(last) && !tokens[at - 1].in_directive &&
+           !among(last, {"return", "else", "case", "do", "sizeof"});
 }
 
 Names find_own_names(Tokens tokens) {
     Names names;
     int depth = 0;
     std::optional<int> declaration_depth;
-    std::string_view before;
+    // A name here would be declared: after a type, or after a comma of the same declaration, and any stars.
+    bool declares = false;
     for (std::size_t at = 0; at < tokens.size(); ++at) {
         const Token& token = tokens[at];
-        const std::string_view last =
-            at > 0 && tokens[at - 1].in_directive == token.in_directive ? tokens[at - 1].text : "";
-        const std::string_view next = text_at(tokens, at + 1);
         depth += nesting_change(token);
         if (token.text == ";" || token.starts_directive || depth < declaration_depth) {
             declaration_depth.reset();
         }
-        if (token.kind == Token::Kind::identifier && !is_type_word(token.text)) {
-            const bool follows_type =
-                is_type_word(before) || (!token.in_directive && is_identifier(last) &&
-                                         !among(last, {"return", "else", "case", "do", "sizeof"}));
-            const bool is_member = last == "." || (last == ">" && text_at(tokens, at - 2) == "-");
-            const bool is_assigned = next == "=" && text_at(tokens, at + 2) != "=";
-            const bool is_called = next == "(" && !token.in_directive;
-            if (follows_type || is_member || is_assigned || is_called ||
-                (before == "," && depth == declaration_depth)) {
+        if (token.kind != Token::Kind::identifier) {
+            declares = token.text == "*" ? declares : token.text == "," && depth == declaration_depth;
+        } else if (is_type_word(token.text)) {
+            declares = true;
+        } else {
+            declares =
+                (declares && tokens[at - 1].in_directive == token.in_directive) || follows_unknown_type(tokens, at);
+            const bool is_declared =
+                declares && among(text_at(tokens, at + 1), {",", ";", ")", "=", "[", "{", "__attribute__"});
+            if (is_declared || is_used_as_name(tokens, at)) {
                 names.insert(token.text);
             }
-            declaration_depth = follows_type ? depth : declaration_depth;
+            declaration_depth = is_declared ? depth : declaration_depth;
         }
-        before = token.text == "*" ? before : token.text;
     }
     return names;
 }
