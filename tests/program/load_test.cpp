@@ -72,6 +72,7 @@ TEST_CASE("each mistake is refused with its place and a remedy") {
         {R"("WG": 64)", R"("wg": 64)", "default.wg", R"(did you mean "WG"?)"},
         {"[32, 64,", "[64.0, 64,", "parameters.WG[1]", "list each value once"},
         {"[32, 64,", R"(["a\nb", 64,)", "parameters.WG[0]", "newline"},
+        {"[32, 64, 128, 256]", R"(["32", "64"])", "parameters.WG", "remove the quotes"},
         {"[32, 64, 128, 256]", "[]", "parameters.WG", "at least one"},
         {"[32, 64, 128, 256]", "64", "parameters.WG", "expected a list"},
         {R"("MATH")", R"("fast-math")", "parameters.fast-math", "C identifier"},

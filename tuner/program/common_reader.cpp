@@ -56,6 +56,11 @@ void read_sizes(const Node& root, Scope& scope, Program& program) {
     }
 }
 
+bool is_quoted_integer(const Scalar& value) {
+    const auto* const text = std::get_if<std::string>(&value);
+    return text != nullptr && !text->empty() && text->find_first_not_of("0123456789") == std::string::npos;
+}
+
 space::Parameter read_parameter(const Node& node, Scope& scope) {
     if (node.is_object()) {
         node.allow_only(file_keys::flag);
@@ -73,6 +78,9 @@ space::Parameter read_parameter(const Node& node, Scope& scope) {
         if (!seen.insert(identity(value)).second) {
             place.fail("the value \"{}\" is repeated; list each value once", to_text(value));
         }
+    }
+    if (!parameter.is_flag && std::ranges::all_of(parameter.values, is_quoted_integer)) {
+        list.fail("these numbers are in quotes, so expressions would take them as text; remove the quotes");
     }
     return parameter;
 }

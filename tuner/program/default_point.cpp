@@ -1,4 +1,5 @@
 #include "tuner/program/workload.hpp"
+#include "tuner/space/analysis.hpp"
 
 #include <algorithm>
 
@@ -12,16 +13,15 @@ std::vector<Bindings> sizes_of(std::span<const Workload> workloads) {
 }
 
 [[noreturn]] void refuse_empty_space(const Program& program, std::span<const Workload> workloads) {
-    const std::vector<expression::Expression>& constraints = program.space.constraints;
-    std::size_t enough = 0;
-    // The shortest run of constraints that leaves nothing ends with the culprit.
-    for (std::size_t too_many = constraints.size(); too_many - enough > 1;) {
-        const std::size_t middle = (enough + too_many) / 2;
-        const space::Definition part{program.space.parameters, {constraints.begin(), constraints.begin() + middle}};
-        (space::Space(part, sizes_of(workloads)).first() ? enough : too_many) = middle;
+    const std::vector<space::Effect> effects = space::analyse(program.space, sizes_of(workloads));
+    const auto culprit = std::ranges::find_if(effects, &space::Effect::empties);
+    if (culprit == effects.end()) {
+        throw InputError("{}: constraints: no configuration could be found that satisfies them all; loosen them",
+                         program.file.string());
     }
+    const std::size_t index = culprit - effects.begin();
     throw InputError("{}: constraints[{}]: \"{}\" leaves no configuration; loosen it, or add values",
-                     program.file.string(), enough, constraints.at(enough).text());
+                     program.file.string(), index, program.space.constraints[index].text());
 }
 
 bool breaks(const expression::Expression& constraint, const Bindings& config, Bindings values) {

@@ -93,6 +93,7 @@ void check_flags(const Node& parameters, const Program& program, BuildOptions& o
                         ->fail(R"(a flag cannot choose headers with {}; put -I under "options", and choose by #if)",
                                word);
                 }
+                // Any word may follow a lone -D, and a name too many only makes the signature check more careful.
                 const std::size_t start = word.starts_with("-D") ? 2 : 0;
                 options.macros.push_back(word.substr(start, word.find('=') - start));
             }

@@ -211,7 +211,7 @@ Outline::Outline(std::string_view source, const Names& outside_macros)
         const std::size_t name = past_attributes(tokens, result + 1);
         if (tokens[at].in_directive || text_at(tokens, result) != "void" || text_at(tokens, name + 1) != "(") {
             kernel_in_macro_ = true;
-            at = std::max(at, result - 1);
+            at = (text_at(tokens, result) == "void" ? name : result) - 1;
             continue;
         }
         if (macros_.contains(tokens[name].text) || outside_macros.contains(tokens[name].text)) {

@@ -47,13 +47,23 @@ expression::Expression Scope::formula(const Node& node, std::initializer_list<Ro
         node.fail("a program has at most {} expressions; remove some", most_formulas);
     }
     const std::string text = to_text(node.scalar());
-    expression::Expression formula = node.blame([&] { return expression::Expression(text, names_); });
+    const auto is_allowed = [&](const std::string& name) { return std::ranges::count(roles, roles_.at(name)) != 0; };
+    expression::Expression formula = node.blame([&] {
+        try {
+            return expression::Expression(text, names_);
+        } catch (const InputError&) {
+            // Fails again, but suggests only the names that may stand here.
+            std::vector<std::string> allowed;
+            std::ranges::copy_if(names_, std::back_inserter(allowed), is_allowed);
+            return expression::Expression(text, allowed);
+        }
+    });
     for (const std::string& name : formula.variables()) {
-        if (const Role role = roles_.at(name); std::ranges::find(roles, role) == roles.end()) {
+        if (!is_allowed(name)) {
             std::vector<std::string_view> allowed;
             std::ranges::transform(roles, std::back_inserter(allowed), noun);
-            node.fail("\"{}\" is {}, which cannot be used here; use a number{}{}", name, noun(role),
-                      allowed.empty() ? "" : " or ", fmt::join(allowed, " or "));
+            node.fail("\"{}\" is {}, which cannot be used here; use a number or {}", name, noun(roles_.at(name)),
+                      fmt::join(allowed, " or "));
         }
         read_.insert(name);
     }
