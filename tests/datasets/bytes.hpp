@@ -2,8 +2,6 @@
 
 #include "datasets/element_type.hpp"
 
-#include <cstring>
-
 namespace paretune::testing {
 
 inline datasets::ElementType type(std::string_view name) {
@@ -18,7 +16,7 @@ std::string bytes_of(const std::vector<Number>& numbers) {
 template <typename Number>
 std::vector<Number> numbers_in(std::string_view bytes) {
     std::vector<Number> numbers(bytes.size() / sizeof(Number));
-    std::memcpy(numbers.data(), bytes.data(), numbers.size() * sizeof(Number));
+    bytes.copy(reinterpret_cast<char*>(numbers.data()), numbers.size() * sizeof(Number));
     return numbers;
 }
 

@@ -17,15 +17,19 @@ bool is_file(const fs::path& path) {
     return fs::is_regular_file(path, error);
 }
 
+fs::path bundled_file(std::string_view name) {
+    return share_folder() / "programs" / name / "program.json";
+}
+
 /// A bundled name gives way to the user's own folder of that name, but not to a file, which may be any executable.
 fs::path locate(std::string_view name) {
-    const fs::path path(name);
+    fs::path path(name);
     if (!name.empty() && is_file(path / "program.json")) {
         return path / "program.json";
     }
     const std::vector<std::string> bundled = bundled_names();
     if (std::ranges::count(bundled, name) != 0) {
-        return share_folder() / "programs" / name / "program.json";
+        return bundled_file(name);
     }
     std::error_code error;
     if (fs::is_directory(path, error)) {
@@ -58,6 +62,10 @@ std::vector<std::string> bundled_names() {
     }
     std::ranges::sort(names);
     return names;
+}
+
+std::string bundled_description(std::string_view name) {
+    return Node::parse_file(bundled_file(name))->require("description", R"("What it computes")").text();
 }
 
 const std::vector<std::string>& dataset_size_names() {

@@ -72,6 +72,9 @@ Program load(std::string_view name);
 
 std::vector<std::string> bundled_names();
 
+/// Read without loading the program.
+std::string bundled_description(std::string_view name);
+
 /// width, height and count.
 const std::vector<std::string>& dataset_size_names();
 

@@ -87,7 +87,8 @@ std::vector<Scalar> Scope::values(const Node& node) {
     if (values.empty()) {
         node.fail("there are no values; give at least one");
     }
-    if ((values_read_ += values.size()) > most_values) {
+    values_read_ += values.size();
+    if (values_read_ > most_values) {
         node.fail("the parameters have more than {} values in all; use coarser steps", most_values);
     }
     return values;

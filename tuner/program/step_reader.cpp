@@ -105,9 +105,7 @@ std::string remedy(const StepArgument& argument, const KernelParameter& paramete
 void check_arguments(const Node& args, const Step& step, const Signature& signature) {
     if (step.args.size() != signature.parameters.size()) {
         std::vector<std::string_view> declarations;
-        for (const KernelParameter& parameter : signature.parameters) {
-            declarations.push_back(parameter.declaration);
-        }
+        std::ranges::transform(signature.parameters, std::back_inserter(declarations), &KernelParameter::declaration);
         args.fail("{} takes {} argument(s), and there are {}; match {}({})", step.kernel, declarations.size(),
                   step.args.size(), step.kernel, fmt::join(declarations, ", "));
     }
