@@ -68,6 +68,8 @@ TEST_CASE("a draft follows the kernel's dimensions and its demands on the work-g
           "WG_X=4 WG_Y=4 WG_Z=4 | 64 64 64 / 4 4 4 | 262144 | 27 valid");
     CHECK(launch_of("kernel void f(global int* a, int rows, int cols) { a[get_global_id(0) * cols] = rows; }") ==
           "WG=64 | 1024 / 64 | 1048576 | 5 valid");
+    CHECK(launch_of("kernel void f(global int* a) { int i = get_global_id(0); vstore4(a[2 * i], i, a); }") ==
+          "WG=64 | 1048576 / 64 | 4194304 | 5 valid");
     CHECK(launch_of("#define S 32\n__attribute__((reqd_work_group_size(S, 1, 1))) kernel void f(global int* a) {}") ==
           " | 1048576 / 32 | 1048576 | 1 valid");
     CHECK(launch_of("kernel void f(global int* a) { a[get_group_id(0) * block_size_x + get_local_id(0)] = 1; }") ==

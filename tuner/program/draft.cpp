@@ -83,7 +83,11 @@ public:
     }
 
 private:
-    std::string count() const { return fmt::format("{}", fmt::join(Lines(rank_, "n"), " * ")); }
+    std::string count() const {
+        return fmt::format("{}{}", habits_.stride == 1 ? "" : fmt::format("{} * ", habits_.stride),
+                           fmt::join(Lines(rank_, "n"), " * "));
+    }
+
     std::string group_items() const { return fmt::format("{}", fmt::join(habits_.local, " * ")); }
 
     void add_parameter(std::string_view name, std::set<std::int64_t> values, std::int64_t start) {

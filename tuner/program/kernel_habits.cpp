@@ -9,6 +9,7 @@ using Tokens = std::span<const Token>;
 
 /// Every device can run a work-group of this size.
 constexpr std::int64_t safe_group_size = 256;
+constexpr std::int64_t longest_stride = 32;
 
 std::string lower_case(std::string_view name) {
     std::string lower(name);
@@ -168,6 +169,21 @@ private:
         }
     }
 
+    void find_stride(const std::map<std::string_view, std::size_t>& index_factors) {
+        const auto note = [&](std::string_view word) {
+            const std::optional<std::int64_t> factor = macros_.contains(word) ? 1 : integer_value(word, outline_);
+            habits_.stride = factor > habits_.stride && factor <= longest_stride ? *factor : habits_.stride;
+        };
+        for (const auto& [factor, axis] : index_factors) {
+            note(factor);
+        }
+        for (const Token& token : tokens_) {
+            if (token.text.starts_with("vload") || token.text.starts_with("vstore")) {
+                note(token.text.substr(token.text.find_last_not_of("0123456789") + 1));
+            }
+        }
+    }
+
     void find_coarsening() {
         std::map<std::string_view, std::size_t> axes;
         for (std::size_t at = 0; at < tokens_.size(); ++at) {
@@ -180,6 +196,7 @@ private:
                              called ? *called : index->second);
             }
         }
+        find_stride(axes);
         habits_.coarsening.resize(habits_.dimensions);
         for (const std::string_view name : macros_) {
             const std::size_t axis = axes.contains(name) ? axes[name] : axis_in_name(name).value_or(0);

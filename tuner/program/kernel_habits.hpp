@@ -13,6 +13,8 @@ struct KernelHabits {
     bool loops_over_extent = false;
     /// It writes one result for each work-group, so the group's size changes the output.
     bool writes_per_group = false;
+    /// Elements for each work-item that the source fixes, as in `x[4 * i]` or `vload4(i, x)`.
+    std::int64_t stride = 1;
     /// For each dimension, the open macro or the number that the local size must equal, or "" if it is free.
     std::vector<std::string> local;
     /// For each dimension, the open macros that multiply the work of one work-item.
