@@ -1,1 +1,8 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
 paretune_module(search paretune_space)
+target_link_libraries(paretune_search PRIVATE Eigen3::Eigen)
+
+# Without fused multiply-adds or cache-dependent blocking, every processor rounds alike and a seed means one run.
+target_compile_options(paretune_search PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
+target_compile_definitions(paretune_search PRIVATE EIGEN_NO_CPUID)
+set_source_files_properties(lanes.cpp PROPERTIES COMPILE_OPTIONS -O3)

@@ -2,6 +2,7 @@
 
 #include "support/error.hpp"
 #include "support/suggest.hpp"
+#include "tuner/search/auto.hpp"
 #include "tuner/search/ledger.hpp"
 
 namespace paretune::search {
@@ -25,10 +26,13 @@ private:
 } // namespace
 
 std::vector<std::string> strategy_names() {
-    return {"exhaustive", "random"};
+    return {"auto", "exhaustive", "random"};
 }
 
 std::unique_ptr<Strategy> make_strategy(std::string_view name, Problem problem) {
+    if (name == "auto") {
+        return make_auto(std::move(problem));
+    }
     if (name == "exhaustive") {
         return std::make_unique<Sweep>(std::move(problem.space), std::nullopt);
     }

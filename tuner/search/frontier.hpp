@@ -1,0 +1,33 @@
+#pragma once
+
+#include "tuner/search/lanes.hpp"
+
+namespace paretune::search {
+
+/// The positive scores that no known point dominates, cut into boxes. What a new point adds to the hypervolume
+/// is the part of those boxes below it. With one objective there is one box, and the gain is the improvement.
+class Frontier {
+public:
+    /// Each point holds one score for each objective. Of a very intricate front, only the earlier points count.
+    Frontier(std::size_t objectives, std::span<const std::vector<float>> points);
+
+    /// Further scores or beliefs than the objectives' are ignored.
+    float gain(std::span<const float> scores) const;
+    Lanes expected_gain(std::span<const Belief> beliefs) const;
+
+private:
+    /// Indices into an objective's `levels_`.
+    struct Side {
+        std::size_t low;
+        std::size_t high;
+    };
+    using Box = std::vector<Side>;
+
+    void remove_dominated(const std::vector<float>& point);
+
+    /// For each objective: infinity, zero, then the points' scores.
+    std::vector<std::vector<float>> levels_;
+    std::vector<Box> boxes_;
+};
+
+} // namespace paretune::search
