@@ -111,7 +111,12 @@ TEST_CASE("hog follows the definition in each variant") {
 TEST_CASE("hog cuts a block that is larger than the picture, and puts a pixel on an edge in one cell") {
     for (const Picture& picture : {patchy_picture(23, 19), patchy_picture(2, 1)}) {
         const Bench bench("hog", picture, {"blocks=1", "side=30", "cells=3", "bins=5"});
-        check_kernel(bench, picture, {3, 5, true, false, true}, bench.sample(1, 3, picture.width));
+        std::vector<Bindings> configs = bench.sample(0, 3, picture.width);
+        // The widest vectors hang furthest over the picture's edge.
+        Bindings widest{{"WG_X", std::int64_t{1}}, {"VEC", std::int64_t{16}}, {"SUMS", "IN_LANES"}};
+        widest.merge(bench.default_config());
+        configs.push_back(widest);
+        check_kernel(bench, picture, {3, 5, true, false, true}, configs);
     }
 }
 

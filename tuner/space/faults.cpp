@@ -23,9 +23,7 @@ std::string confirm(const Definition& definition, std::span<const Bindings> size
         if (rule.constraint() != suspect.constraint()) {
             continue;
         }
-        // A rule keeps the first fault that it meets, so a fresh one describes the point that is found.
-        const auto fresh = [&] { return Rule(definition, rule.constraint(), rule.sizes(), rule.root()); };
-        Rule faulting = fresh();
+        Rule faulting(rule, rule.root());
         faulting.accept({kind});
         Rules all = pointers_to(rules);
         all.push_back(&faulting);
@@ -34,7 +32,8 @@ std::string confirm(const Definition& definition, std::span<const Bindings> size
             return suspect.fault(kind);
         }
         if (const std::optional<Point> point = points->first()) {
-            Rule witness = fresh();
+            // A rule keeps the first fault that it meets, so it takes a fresh one to describe this point.
+            Rule witness(rule, rule.root());
             witness.admits(*point, work);
             return witness.fault(kind);
         }

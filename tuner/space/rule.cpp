@@ -1,6 +1,7 @@
 #include "tuner/space/rule.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace paretune::space {
 namespace {
@@ -20,12 +21,12 @@ void gather(const Node& node, bool split, std::vector<const Node*>& conjuncts) {
     }
 }
 
-void mark_slots(const Node& node, std::vector<bool>& read) {
+void gather_slots(const Node& node, std::set<std::size_t>& slots) {
     if (node.op == Op::variable) {
-        read[node.slot] = true;
+        slots.insert(node.slot);
     }
     for (const Node* operand : node.operands) {
-        mark_slots(*operand, read);
+        gather_slots(*operand, slots);
     }
 }
 
@@ -37,16 +38,12 @@ bool agree_on(const std::vector<std::string>& names, const Bindings& a, const Bi
 
 } // namespace
 
-Rule::Rule(const Definition& definition, std::size_t constraint, const Bindings& sizes, const Node& root)
-    : constraint_(constraint), definition_(&definition), sizes_(&sizes), root_(&root),
-      evaluator_(definition.constraints[constraint], sizes) {
-    const expression::Tree& tree = evaluator_.tree();
-    std::vector<bool> read(tree.slots);
-    mark_slots(root, read);
+Rule::Rule(const Definition& definition, std::size_t constraint, const Bindings& sizes)
+    : constraint_(constraint), definition_(&definition),
+      evaluator_(std::make_shared<expression::Evaluator>(definition.constraints[constraint], sizes)),
+      root_(evaluator_->tree().root) {
+    const expression::Tree& tree = evaluator_->tree();
     for (std::size_t slot = 0; slot < tree.variables.size(); ++slot) {
-        if (!read[slot]) {
-            continue;
-        }
         const std::string& name = tree.variables[slot];
         const auto parameter = std::ranges::find(definition.parameters, name, &Parameter::name);
         if (parameter != definition.parameters.end()) {
@@ -59,6 +56,14 @@ Rule::Rule(const Definition& definition, std::size_t constraint, const Bindings&
     }
 }
 
+Rule::Rule(const Rule& whole, const Node& root)
+    : constraint_(whole.constraint_), definition_(whole.definition_), evaluator_(whole.evaluator_), root_(&root) {
+    std::set<std::size_t> slots;
+    gather_slots(root, slots);
+    std::ranges::copy_if(whole.inputs_, std::back_inserter(inputs_),
+                         [&](const Input& input) { return slots.contains(input.slot); });
+}
+
 void Rule::accept(std::initializer_list<Verdict> verdicts) {
     accepted_ = 0;
     for (const Verdict verdict : verdicts) {
@@ -68,18 +73,18 @@ void Rule::accept(std::initializer_list<Verdict> verdicts) {
 
 Verdict Rule::evaluate(const Node& node, const Point& point, Work& work) {
     for (const Input& input : inputs_) {
-        evaluator_.set(input.slot, expression::Value::borrow(input.values[point[input.parameter]]));
+        evaluator_->set(input.slot, expression::Value::borrow(input.values[point[input.parameter]]));
     }
     work += node.weight + std::ssize(inputs_);
     try {
-        value_ = evaluator_.run(node);
+        value_ = evaluator_->run(node);
     } catch (const expression::EvaluationError& error) {
-        work += exception_work + evaluator_.scratch().spent();
+        work += exception_work + evaluator_->scratch().spent();
         error_ = error.what();
         return Verdict::breaks;
     }
-    work += evaluator_.scratch().spent();
-    if (evaluator_.scratch().divided_by_zero()) {
+    work += evaluator_->scratch().spent();
+    if (evaluator_->scratch().divided_by_zero()) {
         return Verdict::divides_by_zero;
     }
     return value_.truth() ? Verdict::holds : Verdict::fails;
@@ -87,12 +92,13 @@ Verdict Rule::evaluate(const Node& node, const Point& point, Work& work) {
 
 bool Rule::admits(const Point& point, Work& work) {
     const Verdict verdict = evaluate(*root_, point, work);
+    evaluator_->scratch().reset();
     if (verdict > Verdict::fails && fault(verdict).empty()) {
         Bindings values;
         for (const Input& input : inputs_) {
             values[definition_->parameters[input.parameter].name] = input.values[point[input.parameter]];
         }
-        const std::string text = expression::excerpt(evaluator_.tree().text);
+        const std::string text = expression::excerpt(evaluator_->tree().text);
         const std::string where = values.empty() ? "" : " with " + to_text(values);
         if (verdict == Verdict::breaks) {
             breakage_ = fmt::format("the constraint {} cannot be evaluated{}: {}", text, where, error_);
@@ -108,16 +114,14 @@ void Rule::append_value(const Node& part, const Point& point, std::string& key, 
     const Verdict verdict = evaluate(part, point, work);
     if (verdict > Verdict::fails) {
         key += verdict == Verdict::breaks ? '!' : '/';
-        return;
-    }
-    key += static_cast<char>(value_.kind);
-    if (value_.is_number()) {
+    } else if (value_.is_number()) {
+        key += static_cast<char>(value_.kind);
         key.append(reinterpret_cast<const char*>(&value_.whole),
                    value_.kind == Kind::boolean ? 1 : sizeof value_.whole);
     } else {
-        expression::Scratch scratch;
-        key += represent(value_, scratch);
+        key += represent(value_, evaluator_->scratch());
     }
+    evaluator_->scratch().reset();
 }
 
 std::deque<Rule> make_rules(const Definition& definition, std::span<const Bindings> sizes, bool split) {
@@ -125,18 +129,17 @@ std::deque<Rule> make_rules(const Definition& definition, std::span<const Bindin
     const std::span<const Bindings> sets = sizes.empty() ? std::span(&no_sizes, 1) : sizes;
     std::deque<Rule> rules;
     for (std::size_t constraint = 0; constraint < definition.constraints.size(); ++constraint) {
-        const expression::Evaluator reader(definition.constraints[constraint], no_sizes);
-        std::vector<const Node*> conjuncts;
-        gather(*reader.tree().root, split, conjuncts);
+        const std::vector<std::string> names = definition.constraints[constraint].variables();
         for (std::size_t set = 0; set < sets.size(); ++set) {
-            const auto repeats = [&](const Bindings& earlier) {
-                return agree_on(reader.tree().variables, earlier, sets[set]);
-            };
+            const auto repeats = [&](const Bindings& earlier) { return agree_on(names, earlier, sets[set]); };
             if (std::ranges::any_of(sets.first(set), repeats)) {
                 continue;
             }
+            const Rule whole(definition, constraint, sets[set]);
+            std::vector<const Node*> conjuncts;
+            gather(whole.root(), split, conjuncts);
             for (const Node* conjunct : conjuncts) {
-                rules.emplace_back(definition, constraint, sets[set], *conjunct);
+                rules.emplace_back(whole, *conjunct);
             }
         }
     }

@@ -22,12 +22,14 @@ public:
         const Scalar* values;
     };
 
-    /// The definition and the sizes outlive the rule. Throws InputError if they lack a variable.
-    Rule(const Definition& definition, std::size_t constraint, const Bindings& sizes, const expression::Node& root);
+    /// The whole constraint. The definition and the sizes outlive the rule. Throws InputError if they lack a variable.
+    Rule(const Definition& definition, std::size_t constraint, const Bindings& sizes);
+
+    /// The part of `whole` below `root`.
+    Rule(const Rule& whole, const expression::Node& root);
 
     std::size_t constraint() const { return constraint_; }
     const expression::Node& root() const { return *root_; }
-    const Bindings& sizes() const { return *sizes_; }
 
     /// The parameters that it reads, in order of appearance.
     const std::vector<Input>& inputs() const { return inputs_; }
@@ -48,9 +50,9 @@ private:
 
     std::size_t constraint_;
     const Definition* definition_;
-    const Bindings* sizes_;
+    /// Shared by the parts of one constraint.
+    std::shared_ptr<expression::Evaluator> evaluator_;
     const expression::Node* root_;
-    expression::Evaluator evaluator_;
     std::vector<Input> inputs_;
     unsigned accepted_ = 1;
     expression::Value value_;
