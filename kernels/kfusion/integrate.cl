@@ -78,7 +78,7 @@ __kernel void integrate(int2 size, __global const float* depth, float4 camera, f
         const floatn fresh = limit(ahead * (FULL_DISTANCE / mu), -FULL_DISTANCE, FULL_DISTANCE);
         const intn mean = TO_INT((TO_FLOAT(weight * old) + fresh) / TO_FLOAT(weight + 1));
         STORE(WIDE(convert_short)(update ? mean : old), distances + index);
-        STORE(WIDE(convert_uchar)(update & (weight < MOST_WEIGHT) ? weight + 1 : weight), weights + index);
+        STORE(WIDE(convert_uchar)((update & (weight < MOST_WEIGHT)) ? weight + 1 : weight), weights + index);
         mark_bricks(bricks + brick_of(x, y, z, side), update & (mean <= (int)CLOSE_TO_SURFACE + 1));
     }
 }

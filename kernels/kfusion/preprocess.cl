@@ -4,17 +4,16 @@
 #define DEPTH_SIGMA 0.1f
 #define SAME_SURFACE 0.3f
 
-__kernel void reduce(int2 size, __global const ushort* frame, int frame_width, int divisor, float metres_per_unit,
-                     __global float* depth) {
+__kernel void reduce(int2 size, __global const ushort* frame, int frame_width, int divisor, __global float* depth) {
     const int2 at = block_position(get_global_id(0), size);
     if (at.y >= size.y) {
         return;
     }
     __global const ushort* row = frame + at.y * divisor * frame_width;
     const intn x = limit_index(lanes_from(at.x), size.x - 1) * divisor;
-#define UNITS(i) (int)row[(uint)(i)]
-    STORE(TO_FLOAT((intn)(EACH(UNITS, x))) * metres_per_unit, depth + at.y * pitch(size) + at.x);
-#undef UNITS
+#define MILLIMETRES(i) (int)row[(uint)(i)]
+    STORE(TO_FLOAT((intn)(EACH(MILLIMETRES, x))) * 0.001f, depth + at.y * pitch(size) + at.x);
+#undef MILLIMETRES
 }
 
 // 2^x for x <= 0, to 3e-6 of the result. CPUs have no such instruction, and their native_exp2 is the exact one.

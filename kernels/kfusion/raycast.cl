@@ -61,9 +61,10 @@ INLINE Points point_on(float16 to_voxels, Points direction, floatn depth) {
 
 // Whether no sample between the points a and b can be close to a surface.
 INLINE bool is_open_space(__global const uchar* bricks, int side, float3 a, float3 b) {
-    // The margin covers the neighbours that interpolation reads, and rounding.
-    const int3 low = clamp(convert_int3(MIN(a, b) - 0.01f), 0, side - 1) & -BRICK;
-    const int3 high = clamp(convert_int3(MAX(a, b) + 1.01f), 0, side - 1);
+    // The margin covers the neighbours that interpolation reads, and rounding. Oclgrind miscomputes clamp with
+    // scalar bounds.
+    const int3 low = clamp(convert_int3(MIN(a, b) - 0.01f), (int3)0, (int3)(side - 1)) & -BRICK;
+    const int3 high = clamp(convert_int3(MAX(a, b) + 1.01f), (int3)0, (int3)(side - 1));
     for (int z = low.z; z <= high.z; z += BRICK) {
         for (int y = low.y; y <= high.y; y += BRICK) {
             for (int x = low.x; x <= high.x; x += BRICK) {
@@ -117,7 +118,7 @@ __kernel void raycast(int2 size, __global const short* distances, __global const
         after = marching ? value : after;
         marching &= value >= 0.0f;
         before = marching ? value : before;
-        step = marching & (value < CLOSE_TO_SURFACE) ? (floatn)short_step : step;
+        step = (marching & (value < CLOSE_TO_SURFACE)) ? (floatn)short_step : step;
         depth = marching ? depth + step : depth;
         marching &= depth < leave;
     }

@@ -6,7 +6,8 @@
 // The upper triangle of the sum of r r^T for r = (J, e), row after row, then the number of matches.
 #define SUMS 29
 
-enum Outcome { no_input, outside_view, no_model, too_far, wrong_normal, matched };
+// With `matched` one above `wrong_normal`, the choice between them compiles to a sum that Oclgrind gets wrong.
+enum Outcome { no_input, matched, outside_view, no_model, too_far, wrong_normal };
 
 // Works in the frame of the last raycast's camera, which `pose` maps into. The small coordinates there also keep
 // float sums accurate. Each group takes one stretch of the image and writes SUMS values for the host to add.

@@ -5,6 +5,7 @@
 #include "programs/kfusion/listing.hpp"
 #include "support/error.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <fstream>
 #include <memory>
@@ -68,7 +69,7 @@ Sequence open_folder(const fs::path& folder) {
         throw InputError("{}: it has no depth.txt or associations.txt; give the folder that lists the depth images",
                          folder.string());
     }
-    Sequence sequence{.units_per_metre = 5000};
+    Sequence sequence;
     std::vector<fs::path> files;
     const std::string comments = read_listing(list, "timestamp depth/image.png", [&](ListingLine& line) {
         sequence.stamps.push_back(line.number());
@@ -88,12 +89,13 @@ Sequence open_folder(const fs::path& folder) {
     }
     sequence.scene = at_size(scene.value_or(Scene{}), sequence);
     sequence.load = [files, width = first.width, height = first.height](std::size_t number, int, Frame& frame) {
-        datasets::Image image = read_depth_image(files[number]);
+        const datasets::Image image = read_depth_image(files[number]);
         if (image.width != width || image.height != height) {
             throw InputError("{}: it has {} x {} pixels, but the first frame has {} x {}", files[number].string(),
                              image.width, image.height, width, height);
         }
-        frame = std::move(image.samples);
+        // Cut to whole millimetres as in a .raw file, so that both editions of a recording give the same path.
+        std::ranges::transform(image.samples, frame.begin(), [](std::uint16_t units) { return units / 5; });
     };
     return sequence;
 }

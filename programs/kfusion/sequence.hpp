@@ -10,7 +10,7 @@
 
 namespace paretune::kfusion {
 
-/// Depth along the camera's z axis, row after row; 0 is missing.
+/// Depth along the camera's z axis in millimetres, row after row; 0 is missing.
 using Frame = std::vector<std::uint16_t>;
 
 inline constexpr int largest_image_side = 8192;
@@ -19,7 +19,6 @@ inline constexpr int largest_image_side = 8192;
 struct Sequence {
     int width = 0;
     int height = 0;
-    double units_per_metre = 1000;
     Scene scene;
     /// One a frame: seconds, or the frame's number.
     std::vector<double> stamps;

@@ -61,8 +61,7 @@ auto driver_call(const auto& action) {
 
 struct Stages::State {
     State(const Sequence& sequence, const Knobs& wanted, const Launch& launch)
-        : device(launch), knobs(wanted), frame_width(sequence.width),
-          metres_per_unit(static_cast<float>(1 / sequence.units_per_metre)), voxel(sequence.scene.side / knobs.voxels),
+        : device(launch), knobs(wanted), frame_width(sequence.width), voxel(sequence.scene.side / knobs.voxels),
           levels{make_level(device, sequence, knobs.divisor), make_level(device, sequence, 2 * knobs.divisor),
                  make_level(device, sequence, 4 * knobs.divisor)},
           frame(device.buffer(sizeof(cl_ushort) * sequence.width * sequence.height)) {
@@ -108,7 +107,6 @@ struct Stages::State {
     Device device;
     Knobs knobs;
     cl_int frame_width;
-    cl_float metres_per_unit;
     /// A voxel's side in metres.
     double voxel;
     std::array<Level, 3> levels;
@@ -171,7 +169,7 @@ void Stages::upload(const Frame& frame) {
 
 void Stages::preprocess() {
     State& s = *state_;
-    s.run(s.reduce, s.levels[0], s.frame, s.frame_width, s.knobs.divisor, s.metres_per_unit, s.unfiltered);
+    s.run(s.reduce, s.levels[0], s.frame, s.frame_width, s.knobs.divisor, s.unfiltered);
     s.run(s.bilateral_filter, s.levels[0], s.unfiltered, s.levels[0].depth);
     for (const int k : {1, 2}) {
         s.run(s.halve, s.levels[k], s.levels[k - 1].depth, s.levels[k - 1].size, s.levels[k].depth);
@@ -219,8 +217,8 @@ void Stages::raycast(const Pose& pose) {
     for (double& coordinate : in_voxels.position) {
         coordinate = coordinate / s.voxel - 0.5;
     }
-    s.run(s.raycast, s.levels[0], s.distances, s.bricks, s.knobs.voxels, s.levels[0].camera, matrix(in_voxels, 1 / s.voxel),
-          static_cast<float>(0.75 * s.knobs.mu), static_cast<float>(s.voxel), s.model);
+    s.run(s.raycast, s.levels[0], s.distances, s.bricks, s.knobs.voxels, s.levels[0].camera,
+          matrix(in_voxels, 1 / s.voxel), static_cast<float>(0.75 * s.knobs.mu), static_cast<float>(s.voxel), s.model);
     s.finish();
 }
 
