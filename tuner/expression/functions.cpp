@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <list>
 #include <numeric>
 
 namespace paretune::expression {
@@ -148,13 +149,14 @@ Value common_factor(Arguments given, Scratch& /*scratch*/) {
 }
 
 Value sorted(Arguments given, Scratch& scratch) {
-    std::vector<Value> items = collect(Kind::list, given[0], scratch).sequence->items;
+    const Arguments unsorted = items_of(given[0], scratch);
     // A merge sort stays in bounds even when a NaN breaks the order.
-    std::ranges::stable_sort(items, [&](Value a, Value b) {
+    std::list<Value> items(unsorted.begin(), unsorted.end());
+    items.sort([&](Value a, Value b) {
         scratch.spend(1);
         return apply(Op::less, a, b, scratch).truth();
     });
-    return scratch.sequence(Kind::list, std::move(items));
+    return scratch.sequence(Kind::list, {items.begin(), items.end()});
 }
 
 template <bool wanted>

@@ -109,7 +109,7 @@ private:
             }
             for (std::size_t layer = settled[index]; layer > 0 && layer < last && has_work(); ++layer) {
                 layers_[layer].open_parts.emplace_back(&rule, &operand);
-                work_ += byte_work * 2 * sizeof &operand;
+                work_ += byte_work * sizeof layers_[layer].open_parts[0];
             }
         }
         return last;
@@ -179,7 +179,7 @@ private:
         std::ranges::copy_if(rules, std::back_inserter(found), [&](const Rule* rule) {
             return span_of(*rule).first <= widest && widest < span_of(*rule).second;
         });
-        std::ranges::stable_sort(found, std::greater{},
+        std::ranges::sort(found, std::greater{},
                                  [&](const Rule* rule) { return span_of(*rule).second - span_of(*rule).first; });
         return found;
     }
