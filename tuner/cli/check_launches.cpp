@@ -1,0 +1,91 @@
+#include "tuner/cli/check_launches.hpp"
+
+#include "tuner/program/kernel_plan.hpp"
+
+#include <algorithm>
+
+namespace paretune::cli {
+namespace {
+
+using program::Program;
+using program::Workload;
+
+constexpr std::size_t most_planned = 2000;
+constexpr std::uint64_t most_filled_bytes = 1 << 27;
+
+std::string describe(const Bindings& config, const Workload& workload, const program::Refusal& refusal) {
+    return fmt::format("{}{}{}: {}", to_text(config), workload.dataset.empty() ? "" : " on ", workload.dataset,
+                       refusal.reason);
+}
+
+void check_default(const Program& program, const Workload& workload, const Bindings& config) {
+    const std::vector<program::BufferPlan> buffers = program::plan_buffers(program, workload);
+    const auto plan = program::plan_kernel(program, workload, config);
+    if (const auto* refusal = std::get_if<program::Refusal>(&plan)) {
+        throw InputError("{}: the default cannot be launched: {}", program.file.string(),
+                         describe(config, workload, *refusal));
+    }
+    program::plan_reference(program, workload, config);
+    std::vector<std::byte> content;
+    for (std::size_t index = 0; index < buffers.size(); ++index) {
+        const program::BufferPlan& buffer = buffers[index];
+        if (buffer.fill.kind != program::Fill::Kind::formula) {
+            continue;
+        }
+        content.resize(
+            std::min(std::get<program::KernelPlan>(plan).counts[index] * buffer.type.bytes(), most_filled_bytes));
+        try {
+            program::materialize(buffer.fill, buffer.type, workload.sizes, content);
+        } catch (const InputError& error) {
+            throw InputError("{}: buffers.{}: {}", program.file.string(), buffer.name, error.what());
+        }
+    }
+}
+
+/// Why `config` cannot be launched, or nothing.
+std::string obstacle(const Program& program, std::span<const Workload> workloads, const Bindings& config) {
+    for (const Workload& workload : workloads) {
+        const auto plan = program::plan_kernel(program, workload, config);
+        if (const auto* refusal = std::get_if<program::Refusal>(&plan)) {
+            return describe(config, workload, *refusal);
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+std::vector<std::string> check_launches(const Program& program, std::span<const Workload> workloads,
+                                        const space::Space& space, const space::Point& start) {
+    if (!std::holds_alternative<program::KernelBody>(program.body)) {
+        return {};
+    }
+    for (const Workload& workload : workloads) {
+        check_default(program, workload, space.config(start));
+    }
+
+    const bool plans_all = space.valid().exact && space.valid().value <= most_planned;
+    const std::size_t wanted = space.valid().exact ? most_planned : most_planned / 100;
+    const auto next = space.walk();
+    Random random(0);
+    std::size_t planned = 0;
+    std::size_t refused = 0;
+    std::string example;
+    for (; planned < wanted; ++planned) {
+        const std::optional<space::Point> point = plans_all ? next() : space.sample(random);
+        if (!point) {
+            break;
+        }
+        std::string reason = obstacle(program, workloads, space.config(*point));
+        if (!reason.empty() && refused++ == 0) {
+            example = std::move(reason);
+        }
+    }
+    if (refused == 0) {
+        return {};
+    }
+    return {fmt::format("{} of {} {} configurations cannot be launched, such as {}", refused, planned,
+                        plans_all ? "valid" : "sampled", example)};
+}
+
+} // namespace paretune::cli
