@@ -12,7 +12,7 @@ __kernel void reduce(int2 size, __global const ushort* frame, int frame_width, i
     __global const ushort* row = frame + at.y * divisor * frame_width;
     const intn x = limit_index(lanes_from(at.x), size.x - 1) * divisor;
 #define MILLIMETRES(i) (int)row[(uint)(i)]
-    STORE(TO_FLOAT((intn)(EACH(MILLIMETRES, x))) * 0.001f, depth + at.y * pitch(size) + at.x);
+    STORE(TO_FLOAT((intn)(EACH(MILLIMETRES, x))) / 1000.0f, depth + at.y * pitch(size) + at.x);
 #undef MILLIMETRES
 }
 

@@ -3,6 +3,9 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 
+#include <sched.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <bit>
 #include <charconv>
@@ -12,10 +15,22 @@ namespace paretune::kfusion {
 
 namespace {
 
-std::vector<cl::Device> all_devices() {
+/// The user's own settings of these variables stand.
+void configure_pocl() {
     // PoCL would compile each kernel again for every work-group size. These kernels gain nothing from that, as they
     // are vectorised by hand, and a campaign would spend most of its time on it.
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    // Linux leaves a short kernel's threads on one core unless they are pinned. PoCL pins thread n to CPU n whatever
+    // the process may use, so that is right only with the whole machine.
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) == sysconf(_SC_NPROCESSORS_CONF) &&
+        std::getenv("POCL_MAX_PTHREAD_COUNT") == nullptr && std::getenv("POCL_CPU_MAX_CU_COUNT") == nullptr) {
+        setenv("POCL_AFFINITY", "1", 0);
+    }
+}
+
+std::vector<cl::Device> all_devices() {
+    configure_pocl();
     std::vector<cl::Platform> platforms;
     cl_uint count = 0;
     if (clGetPlatformIDs(0, nullptr, &count) == CL_SUCCESS && count > 0) {

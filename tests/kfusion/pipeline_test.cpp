@@ -121,7 +121,7 @@ TEST_CASE("real Kinect frames give the errors of a double-precision implementati
     for (const Row& row : {Row{{.divisor = 4, .fuse_every = 1, .voxels = 128}, {14.7, 28.6, 13.5}},
                            Row{{.divisor = 4, .fuse_every = 1, .least_update = 1, .voxels = 128}, {15.2, 32.1, 14.0}},
                            Row{{.divisor = 4, .fuse_every = 1, .mu = 0.2, .voxels = 64}, {22.0, 37.0, 17.3}},
-                           Row{{.divisor = 8, .fuse_every = 1, .mu = 0.2, .voxels = 64}, {22.6, 47.6, 16.2}}}) {
+                           Row{{.divisor = 4, .fuse_every = 10, .voxels = 128}, {13.8, 27.4, 13.0}}}) {
         const Metrics metrics = reconstruct(sequence, row.knobs, {}).metrics;
         CAPTURE(row.millimetres[1]);
         CHECK(metrics.at("frames_lost") == 0);
