@@ -168,6 +168,9 @@ TEST_CASE("spaces too large to list are counted exactly") {
     CHECK(digits(define(numbered(200, 2), repeat("not (P{0} and P{1})", 199))) ==
           "734544867157818093234908902110449296423351"); // Fibonacci number 202
     CHECK(digits(define(numbered(200, 2), {"sum([" + join(repeat("P{0}", 200), ",") + "]) <= 3"})) == "1333501");
+    CHECK(digits(define(numbered(70, 2), {"any([" + join(repeat("P{0}", 70), ",") + "])"})) ==
+          "1180591620717411303423");
+    CHECK(digits(define(numbered(20, 10), {"max(" + join(repeat("P{0}", 20), ",") + ") < 4"})) == "1099511627776");
 }
 
 TEST_CASE("parameters declared far from their partners are still counted, and the first point is the first") {

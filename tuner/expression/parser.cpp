@@ -3,6 +3,7 @@
 #include "tuner/expression/tree.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace paretune::expression {
 namespace {
@@ -17,6 +18,18 @@ constexpr std::array levels{sum,        sum,        product,    product,    prod
                             power,      shift,      shift,      bit_and,    bit_xor,    bit_or,
                             comparison, comparison, comparison, comparison, comparison, comparison,
                             comparison, comparison, both,       either};
+
+struct Fold {
+    std::string_view name;
+    Op op;
+    Value start;
+};
+
+constexpr auto folds = std::to_array<Fold>({{"sum", Op::add, {Kind::integer, {0}}},
+                                            {"prod", Op::multiply, {Kind::integer, {1}}},
+                                            {"math.prod", Op::multiply, {Kind::integer, {1}}},
+                                            {"any", Op::bit_or, {Kind::boolean, {0}}},
+                                            {"all", Op::bit_and, {Kind::boolean, {1}}}});
 
 class Parser {
 public:
@@ -198,25 +211,37 @@ private:
             word += "." + name();
         }
         Node* node = accept("(") ? call(word) : make(Op::variable);
-        if (word == "sum" && node->operands.size() == 1 && is_short_display(*node->operands[0])) {
-            return additions(*node->operands[0]);
-        }
         node->name = std::move(word);
         node->position = position;
-        return node;
+        return node->op == Op::call ? unroll(*node) : node;
     }
 
-    static bool is_short_display(const Node& node) {
-        return (node.op == Op::list || node.op == Op::tuple) && node.operands.size() <= max_depth / 2;
-    }
-
-    /// Written as 0 + a + b + ..., a sum shows its running total, by which a space counts it.
-    Node* additions(const Node& terms) {
-        Node* total = constant(Value::of(std::int64_t{0}));
-        for (Node* term : terms.operands) {
-            total = make(Op::add, {total, term});
+    /// Rewrites `sum([a, b, c])` as `0 + a + b + c`, and likewise its kin. A space counts such a chain by its running
+    /// value, where it would have to try every combination of the list.
+    Node* unroll(Node& call) {
+        const std::string& name = call.name;
+        const Node* only = call.operands.size() == 1 ? call.operands[0] : nullptr;
+        const bool is_display = only != nullptr && (only->op == Op::list || only->op == Op::tuple);
+        const std::vector<Node*>& terms = is_display ? only->operands : call.operands;
+        if (terms.size() < 2 || terms.size() > max_depth / 2) {
+            return &call;
         }
-        return total;
+        if (name == "min" || name == "max") {
+            return std::accumulate(terms.begin() + 1, terms.end(), terms[0], [&](Node* best, Node* term) {
+                Node* pair = make(Op::call, {best, term});
+                pair->name = name;
+                pair->position = call.position;
+                return pair;
+            });
+        }
+        const auto* fold = std::ranges::find(folds, name, &Fold::name);
+        if (!is_display || fold == folds.end()) {
+            return &call;
+        }
+        return std::accumulate(terms.begin(), terms.end(), constant(fold->start), [&](Node* total, Node* term) {
+            const bool needs_truth = fold->start.kind == Kind::boolean;
+            return make(fold->op, {total, needs_truth ? make(Op::logical_not, {make(Op::logical_not, {term})}) : term});
+        });
     }
 
     Node* call(std::string_view function) {
