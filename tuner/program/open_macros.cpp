@@ -120,10 +120,10 @@ std::vector<OpenMacro> open_macros(const Outline& outline) {
 }
 
 std::optional<std::int64_t> integer_value(std::string_view word, const Outline& outline) {
-    if (outline.macros().count(word) == 1) {
-        const std::span<const Token> definition = outline.macros().find(word)->second;
-        const bool in_brackets = definition.size() == 4 && definition[1].text == "(";
-        word = in_brackets ? definition[2].text : definition.size() == 2 ? definition[1].text : "";
+    if (const auto macro = outline.macros().find(word); macro != outline.macros().end() && macro->second.size() == 1) {
+        const std::span<const Token> meaning = macro->second[0];
+        const bool in_brackets = meaning.size() == 3 && meaning[0].text == "(";
+        word = in_brackets ? meaning[1].text : meaning.size() == 1 ? meaning[0].text : "";
     }
     std::int64_t value = 0;
     const auto [end, error] = std::from_chars(word.begin(), word.end(), value);

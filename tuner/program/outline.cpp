@@ -1,6 +1,7 @@
 #include "tuner/program/outline.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace paretune::program {
 namespace {
@@ -9,6 +10,7 @@ using Tokens = std::span<const Token>;
 using datasets::ElementType;
 
 constexpr std::size_t longest_alias_chain = 8;
+constexpr std::size_t longest_alias = 16;
 
 int nesting_change(const Token& token) {
     return among(token.text, {"(", "[", "{"}) ? 1 : among(token.text, {")", "]", "}"}) ? -1 : 0;
@@ -84,12 +86,21 @@ Names find_own_names(Tokens tokens) {
 /// Reads parameter lists, seeing through macros and typedefs that have one plain meaning.
 class SignatureReader {
 public:
-    SignatureReader(const Outline& outline, const Names& outside_macros) : outline_(outline), outside_(outside_macros) {
+    SignatureReader(const Outline& outline, const Names& outside_macros)
+        : outside_(outside_macros), aliases_(outline.macros()) {
+        const auto is_open_ended = [&](const Token& token) {
+            return among(token.text, {",", "("}) || outline.macros().contains(token.text);
+        };
+        for (const auto& [name, definitions] : outline.macros()) {
+            if (std::ranges::any_of(definitions | std::views::join, is_open_ended)) {
+                list_macros_.insert(name);
+            }
+        }
         const Tokens tokens = outline.tokens();
         for (std::size_t at = 0, start = 0; at < tokens.size(); ++at) {
             if (among(tokens[at].text, {"typedef", "{", "}", ";"})) {
                 if (tokens[at].text == ";" && tokens[start].text == "typedef" && at > start + 2) {
-                    typedefs_.emplace(tokens[at - 1].text, tokens.subspan(start + 1, at - start - 2));
+                    aliases_[tokens[at - 1].text].push_back(tokens.subspan(start + 1, at - start - 2));
                 }
                 start = at;
             }
@@ -114,30 +125,20 @@ public:
 private:
     /// False if the word's meaning depends on the build.
     bool expand(std::string_view word, std::vector<std::string_view>& words, std::size_t& budget) const {
-        const std::size_t meanings = outline_.macros().count(word) + typedefs_.count(word);
-        if (meanings == 0 && !outside_.contains(word)) {
+        const auto alias = aliases_.find(word);
+        if (outside_.contains(word)) {
+            return false;
+        }
+        if (alias == aliases_.end()) {
             words.push_back(word);
             return true;
         }
-        if (meanings != 1 || outside_.contains(word) || budget == 0) {
+        if (alias->second.size() != 1 || alias->second[0].size() > longest_alias || budget == 0) {
             return false;
         }
         --budget;
-        const auto macro = outline_.macros().find(word);
-        const Tokens meaning =
-            macro == outline_.macros().end() ? typedefs_.find(word)->second : macro->second.subspan(1);
-        return std::ranges::all_of(meaning, [&](const Token& token) {
+        return std::ranges::all_of(alias->second[0], [&](const Token& token) {
             return (token.kind == Token::Kind::identifier || token.text == "*") && expand(token.text, words, budget);
-        });
-    }
-
-    /// Whether a macro could stand for several parameters, or for none.
-    bool may_change_list(std::string_view word) const {
-        const auto [first, last] = outline_.macros().equal_range(word);
-        return std::any_of(first, last, [&](const auto& macro) {
-            return std::ranges::any_of(macro.second.subspan(1), [&](const Token& token) {
-                return among(token.text, {",", "("}) || outline_.macros().contains(token.text);
-            });
         });
     }
 
@@ -149,7 +150,7 @@ private:
             const Token& token = tokens[at];
             std::size_t budget = longest_alias_chain;
             const bool is_clear = token.text != "(" && expand(token.text == "[" ? "*" : token.text, words, budget);
-            reliable = reliable && !token.in_directive && (is_clear || !may_change_list(token.text));
+            reliable = reliable && !token.in_directive && (is_clear || !list_macros_.contains(token.text));
             is_plain = is_plain && is_clear;
             parameter.name = token.kind == Token::Kind::identifier ? token.text : parameter.name;
             parameter.declaration.append(at == 0 || token.text == "*" ? "" : " ")
@@ -184,9 +185,11 @@ private:
         }
     }
 
-    const Outline& outline_;
     const Names& outside_;
-    std::multimap<std::string_view, Tokens> typedefs_;
+    /// Macros and typedefs.
+    Definitions aliases_;
+    /// The macros that could stand for several parameters.
+    Names list_macros_;
 };
 
 } // namespace
@@ -195,7 +198,7 @@ Outline::Outline(std::string_view source, const Names& outside_macros)
     : tokens_(tokenize(source)), own_names_(find_own_names(tokens_)) {
     for (const Directive& directive : directives(tokens_)) {
         if (directive.name() == "define" && directive.tokens.size() > 2) {
-            macros_.emplace(directive.word(2), directive.tokens.subspan(2));
+            macros_[directive.word(2)].push_back(directive.tokens.subspan(3));
             if (directive.depth == 0) {
                 fixed_macros_.insert(directive.word(2));
             }

@@ -31,6 +31,8 @@ struct Signature {
 };
 
 using Names = std::set<std::string_view>;
+/// For each name, what it stands for in each of its definitions.
+using Definitions = std::map<std::string_view, std::vector<std::span<const Token>>>;
 
 /// What can be told of a source without running the preprocessor. It holds views into the source's text.
 class Outline {
@@ -45,8 +47,7 @@ public:
     bool may_hide_kernel(std::string_view name) const;
     /// The names that it declares, assigns to or calls.
     const Names& own_names() const { return own_names_; }
-    /// Each macro's definitions, from its name onwards.
-    const std::multimap<std::string_view, std::span<const Token>>& macros() const { return macros_; }
+    const Definitions& macros() const { return macros_; }
     /// The macros that it defines outside any #if.
     const Names& fixed_macros() const { return fixed_macros_; }
 
@@ -54,7 +55,7 @@ private:
     std::vector<Token> tokens_;
     std::vector<Signature> kernels_;
     Names own_names_;
-    std::multimap<std::string_view, std::span<const Token>> macros_;
+    Definitions macros_;
     Names fixed_macros_;
     bool kernel_in_macro_ = false;
     bool kernel_named_by_macro_ = false;
