@@ -10,9 +10,13 @@ INLINE Points points(floatn x, floatn y, floatn z) {
     return result;
 }
 
-INLINE Points minus(Points a, Points b) { return points(a.x - b.x, a.y - b.y, a.z - b.z); }
+INLINE Points minus(Points a, Points b) {
+    return points(a.x - b.x, a.y - b.y, a.z - b.z);
+}
 
-INLINE floatn inner(Points a, Points b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+INLINE floatn inner(Points a, Points b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
 
 INLINE Points outer(Points a, Points b) {
     return points(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
@@ -30,7 +34,9 @@ INLINE Points turned(float16 pose, Points a) {
                   pose.s8 * a.x + pose.s9 * a.y + pose.sa * a.z);
 }
 
-INLINE Points turned_back(float16 pose, Points a) { return turned(pose.s048c159d26ae37bf, a); }
+INLINE Points turned_back(float16 pose, Points a) {
+    return turned(pose.s048c159d26ae37bf, a);
+}
 
 INLINE Points moved(float16 pose, Points a) {
     a = turned(pose, a);
@@ -56,8 +62,8 @@ INLINE Projection project(float4 camera, int2 size, Points a) {
     result.inverse_depth = 1.0f / MAX(a.z, (floatn)NEAREST_VISIBLE);
     const floatn u = camera.x * a.x * result.inverse_depth + (camera.z + 0.5f);
     const floatn v = camera.y * a.y * result.inverse_depth + (camera.w + 0.5f);
-    result.usable = (a.z >= NEAREST_VISIBLE) & (u >= 0.0f) & (u <= (float)(size.x - 1)) & (v >= 0.0f) &
-                    (v <= (float)(size.y - 1));
+    result.usable =
+        (a.z >= NEAREST_VISIBLE) & (u >= 0.0f) & (u <= (float)(size.x - 1)) & (v >= 0.0f) & (v <= (float)(size.y - 1));
     result.u = TO_INT(result.usable ? u : (floatn)0.0f);
     result.v = TO_INT(result.usable ? v : (floatn)0.0f);
     return result;
@@ -80,7 +86,8 @@ INLINE Surface surface_at(__global const float4* model, intn index) {
     }
     const floatn a = LOAD(packed), b = LOAD(packed + LANES), c = LOAD(packed + 2 * LANES), d = LOAD(packed + 3 * LANES);
     const floatn xz_low = EVEN(a, b), xz_high = EVEN(c, d), yw_low = ODD(a, b), yw_high = ODD(c, d);
-    const Surface surface = {{EVEN(xz_low, xz_high), EVEN(yw_low, yw_high), ODD(xz_low, xz_high)}, ODD(yw_low, yw_high)};
+    const Surface surface = {{EVEN(xz_low, xz_high), EVEN(yw_low, yw_high), ODD(xz_low, xz_high)},
+                             ODD(yw_low, yw_high)};
     return surface;
 }
 

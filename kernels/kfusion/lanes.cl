@@ -55,9 +55,13 @@ typedef WIDE(int) intn;
 
 __constant int lane_numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
-INLINE intn lanes_from(int first) { return first + LOAD(lane_numbers); }
+INLINE intn lanes_from(int first) {
+    return first + LOAD(lane_numbers);
+}
 
-INLINE bool any_lane(intn condition) { return FOLD(condition, |) != 0; }
+INLINE bool any_lane(intn condition) {
+    return FOLD(condition, |) != 0;
+}
 
 INLINE floatn limit(floatn value, float low, float high) {
     value = MAX(value, (floatn)low);
@@ -76,7 +80,9 @@ INLINE floatn gather(__global const float* values, intn index) {
 }
 
 // Images are stored in rows of whole vectors.
-INLINE int pitch(int2 size) { return (size.x + LANES - 1) / LANES * LANES; }
+INLINE int pitch(int2 size) {
+    return (size.x + LANES - 1) / LANES * LANES;
+}
 
 // The first pixel of an image's n-th vector. Its y is past the image for work-items that only fill up a group.
 INLINE int2 block_position(uint n, int2 size) {

@@ -95,8 +95,8 @@ INLINE float cross_open_space(__global const uchar* bricks, int side, float3 ori
 }
 
 // One cast serves both tracking and the shaded picture, which sees farther from the same pose.
-__kernel void raycast(int2 size, __global const short* distances, __global const uchar* bricks, int side,
-                      float4 camera, float16 to_voxels, float long_step, float short_step, __global float4* model) {
+__kernel void raycast(int2 size, __global const short* distances, __global const uchar* bricks, int side, float4 camera,
+                      float16 to_voxels, float long_step, float short_step, __global float4* model) {
     const int2 at = block_position(get_global_id(0), size);
     if (at.y >= size.y) {
         return;

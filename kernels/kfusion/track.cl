@@ -27,7 +27,8 @@ __kernel void track(int2 size, __global const float* depth, __global const float
     for (int block = first + item; block < end; block += items) {
         const int2 at = block_position(block, size);
         const int index = block * LANES;
-        const Points own = points(LOAD(normals + index), LOAD(normals + plane + index), LOAD(normals + 2 * plane + index));
+        const Points own =
+            points(LOAD(normals + index), LOAD(normals + plane + index), LOAD(normals + 2 * plane + index));
         const Points point = moved(pose, vertex(camera, lanes_from(at.x), (intn)at.y, LOAD(depth + index)));
         const Projection seen = project(model_camera, model_size, point);
         const Surface surface = surface_at(model, seen.v * pitch(model_size) + seen.u);

@@ -94,7 +94,7 @@ Sequence open_folder(const fs::path& folder) {
             throw InputError("{}: it has {} x {} pixels, but the first frame has {} x {}", files[number].string(),
                              image.width, image.height, width, height);
         }
-        // Cut to whole millimetres as in a .raw file, so that both editions of a recording give the same path.
+        // Cut to whole millimetres, as SLAMBench does when it makes a .raw file.
         std::ranges::transform(image.samples, frame.begin(), [](std::uint16_t units) { return units / 5; });
     };
     return sequence;

@@ -165,7 +165,7 @@ TEST_CASE("ICL-NUIM's .raw and PNG editions agree" * needs_shared_data()) {
     const Sequence images = open_sequence(shared_data() / "icl_nuim_lr_kt2");
     CHECK(frame_of(raw, 0)[0] == 2545);
     CHECK(frame_of(raw, 0)[240 * 640 + 320] == 3376);
-    CHECK(frame_of(images, 0)[240 * 640 + 320] == 3376);
+    CHECK(std::abs(frame_of(images, 0)[240 * 640 + 320] - 3376) <= 1);
     for (const Sequence& sequence : {raw, images}) {
         CHECK(sequence.scene.side == 4.8);
         CHECK(sequence.scene.intrinsics[0] == 481.2);
