@@ -1,0 +1,77 @@
+#include "repo/schema.hpp"
+
+#include "support/error.hpp"
+
+#include <SQLiteCpp/SQLiteCpp.h>
+
+#include <array>
+
+namespace paretune::repo {
+namespace {
+
+constexpr int application_id = 0x50544e45; // "PTNE"
+
+/// Entry n takes a store from version n to n + 1. Add entries; never edit a released one.
+constexpr std::array migrations{R"(
+    CREATE TABLE contexts (
+        context INTEGER PRIMARY KEY,
+        fingerprint TEXT NOT NULL,
+        program TEXT NOT NULL,
+        dataset TEXT NOT NULL,
+        dataset_hash TEXT NOT NULL,
+        sizes TEXT NOT NULL,
+        platform TEXT NOT NULL,
+        UNIQUE (fingerprint, program, dataset, dataset_hash, sizes, platform));
+    CREATE TABLE results (
+        sequence INTEGER PRIMARY KEY AUTOINCREMENT,
+        id TEXT NOT NULL UNIQUE,
+        context INTEGER NOT NULL REFERENCES contexts,
+        config TEXT NOT NULL,
+        status TEXT NOT NULL,
+        reason TEXT NOT NULL,
+        samples TEXT NOT NULL,
+        metrics TEXT NOT NULL,
+        stage TEXT NOT NULL,
+        stopped_early INTEGER NOT NULL,
+        deadline REAL NOT NULL,
+        verified INTEGER NOT NULL,
+        reference TEXT NOT NULL,
+        trial TEXT NOT NULL,
+        baseline INTEGER NOT NULL,
+        measured_at INTEGER NOT NULL);
+    CREATE INDEX results_by_context ON results (context);
+)"};
+
+std::size_t checked_version(SQLite::Database& database, const std::filesystem::path& file) {
+    // One statement sees one state, even while another process is creating the store.
+    SQLite::Statement header(database, "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
+                                       "FROM pragma_application_id, pragma_user_version");
+    header.executeStep();
+    const std::size_t version = header.getColumn(1).getUInt();
+    if (header.getColumn(0).getInt() != application_id && (version != 0 || header.getColumn(2).getInt() != 0)) {
+        throw InputError("{}: this database is not a Paretune store; name another file with --store", file.string());
+    }
+    if (version > migrations.size()) {
+        throw InputError("{}: a newer Paretune wrote this store (format {}, and this one knows up to {}); upgrade, or "
+                         "name another file with --store",
+                         file.string(), version, migrations.size());
+    }
+    return version;
+}
+
+} // namespace
+
+bool is_current(SQLite::Database& database, const std::filesystem::path& file) {
+    return checked_version(database, file) == migrations.size();
+}
+
+void migrate(SQLite::Database& database, const std::filesystem::path& file) {
+    SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
+    for (std::size_t version = checked_version(database, file); version < migrations.size(); ++version) {
+        database.exec(migrations.at(version));
+    }
+    database.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, migrations.size()));
+    transaction.commit();
+}
+
+} // namespace paretune::repo

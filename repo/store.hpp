@@ -1,0 +1,51 @@
+#pragma once
+
+#include "repo/result.hpp"
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+
+namespace SQLite {
+class Database;
+}
+
+namespace paretune::repo {
+
+/// `paretune/store.db` under XDG_DATA_HOME.
+std::filesystem::path default_store_file();
+
+/// A set of results in one SQLite file, which several processes may share. It keeps a write-ahead log, so a commit
+/// survives the death of the process without making a campaign wait for the disk.
+class Store {
+public:
+    enum class Access { read, write };
+
+    /// For reading, a missing file is an empty store and the file is left as it is. Throws InputError.
+    Store(std::filesystem::path file, Access access);
+    ~Store();
+
+    const std::filesystem::path& file() const { return file_; }
+
+    /// Sets the results' ids and commits them together, result n in context n. Adding one again changes nothing.
+    void add(std::span<const Context> contexts, std::span<Result> results);
+
+    /// Everything measured with this fingerprint, the most recently extended history last.
+    std::vector<History> histories(std::string_view fingerprint) const;
+
+    /// A history that holds just the result whose id starts so. Throws InputError if there are several.
+    std::optional<History> find(std::string_view id_prefix) const;
+
+    /// How many results belong to other versions of the program with this name.
+    std::size_t count_outdated(std::string_view program, std::string_view fingerprint) const;
+
+private:
+    void open_for_reading();
+    void open_for_writing();
+
+    std::filesystem::path file_;
+    std::unique_ptr<SQLite::Database> database_;
+};
+
+} // namespace paretune::repo
