@@ -38,7 +38,8 @@ TEST_CASE("the bundled room gives the declared metrics, a trajectory and a pictu
 
     const std::string path = read_file(folder.path() / "path.txt", 1 << 20);
     CHECK(std::ranges::count(path, '\n') == 1 + metrics["frames"].get<int>());
-    CHECK_CONTAINS(path, "\n0.000000 0.000000 0.000000 0.000000 0.000000 0.000000 0.000000 1.000000\n");
+    CHECK(path.find("\n0.000000 0.000000 0.000000 0.000000 0.000000 0.000000 0.000000 1.000000\n") !=
+          std::string::npos);
     const datasets::Image picture = datasets::read_image(folder.path() / "view.png");
     CHECK(picture.width == 3 * 80);
     CHECK(picture.height == 60);

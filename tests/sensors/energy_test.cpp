@@ -132,6 +132,7 @@ TEST_CASE("a card's own hwmon chip measures it") {
     const FakeSysfs tree;
     tree.card_hwmon("0000:05:00.0", {{"name", "amdgpu"}, {"power1_average", "900000000"}});
     const fs::path chip = tree.card_hwmon(card.pci_address, {{"name", "amdgpu"}, {"power1_average", "120000000"}});
+    paretune::write_file(chip / "power1_input", "");
     EnergyMeter sampled(card);
     CHECK(sampled.name() == "amdgpu power1_average");
     check_watts(sampled, 120);

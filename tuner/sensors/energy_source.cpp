@@ -81,16 +81,21 @@ Found ina231() {
     return mainline ? mainline : ina231_hardkernel();
 }
 
+/// A driver may list a reading that the card lacks. One that cannot be read serves last, to give the reason.
 Found card_hwmon(const std::string& address) {
+    Found found;
     for (const fs::path& chip : entries(pci_folder(address) / "hwmon")) {
         for (const std::string file : {"energy1_input", "power1_input", "power1_average"}) {
             if (fs::exists(chip / file)) {
                 const std::string name = fmt::format("{} {}", read_line(chip / "name").value_or("hwmon"), file);
-                return EnergySource{name, {{scaled(chip / file, 1e-6), file.starts_with("energy")}}, 1};
+                found = EnergySource{name, {{scaled(chip / file, 1e-6), file.starts_with("energy")}}, 1};
+            }
+            if (read_line(chip / file)) {
+                return found;
             }
         }
     }
-    return std::nullopt;
+    return found;
 }
 
 Found nvml(const std::string& address) {
