@@ -31,7 +31,8 @@ std::vector<std::size_t> pareto_front(std::span<const Costs> points) {
 std::size_t knee(std::span<const Costs> front) {
     std::vector<double> distances(front.size());
     for (std::size_t axis = 0; axis < front.front().size(); ++axis) {
-        const auto [low, high] = std::ranges::minmax_element(front, {}, [&](const Costs& point) { return point[axis]; });
+        const auto [low, high] =
+            std::ranges::minmax_element(front, {}, [&](const Costs& point) { return point[axis]; });
         const double range = (*high)[axis] - (*low)[axis];
         for (std::size_t index = 0; index < front.size() && range > 0; ++index) {
             distances[index] += std::pow((front[index][axis] - (*low)[axis]) / range, 2);

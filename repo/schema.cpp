@@ -70,7 +70,8 @@ void migrate(SQLite::Database& database, const std::filesystem::path& file) {
     for (std::size_t version = checked_version(database, file); version < migrations.size(); ++version) {
         database.exec(migrations.at(version));
     }
-    database.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, migrations.size()));
+    database.exec(
+        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, migrations.size()));
     transaction.commit();
 }
 

@@ -8,10 +8,10 @@
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <SQLiteCpp/VariadicBind.h>
 #include <sqlite3.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <thread>
-#include <unistd.h>
 
 namespace paretune::repo {
 namespace {
@@ -31,8 +31,12 @@ T parsed(const SQLite::Column& column) {
 }
 
 Context context_in(SQLite::Statement& row) {
-    return {row.getColumn(1), row.getColumn(2), row.getColumn(3), row.getColumn(4),
-            parsed<Bindings>(row.getColumn(5)), parsed<Platform>(row.getColumn(6))};
+    return {row.getColumn(1),
+            row.getColumn(2),
+            row.getColumn(3),
+            row.getColumn(4),
+            parsed<Bindings>(row.getColumn(5)),
+            parsed<Platform>(row.getColumn(6))};
 }
 
 Result result_in(SQLite::Statement& row) {
@@ -169,9 +173,9 @@ void Store::add(std::span<const Context> contexts, std::span<Result> results) {
             SQLite::Statement insert(*database_, "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
                                                  "?, ?, ?, ?) ON CONFLICT (id) DO NOTHING");
             SQLite::bind(insert, result.id, place.getColumn(0).getInt64(), dump(result.config),
-                         std::string(name_of(result.status)), result.reason, dump(result.samples),
-                         dump(result.metrics), std::string(name_of(result.stage)), int{result.stopped_early},
-                         result.deadline, int{result.verified}, result.reference, result.trial, int{result.baseline},
+                         std::string(name_of(result.status)), result.reason, dump(result.samples), dump(result.metrics),
+                         std::string(name_of(result.stage)), int{result.stopped_early}, result.deadline,
+                         int{result.verified}, result.reference, result.trial, int{result.baseline},
                          result.measured_at);
             insert.exec();
         }

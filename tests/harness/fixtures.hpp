@@ -43,6 +43,6 @@ std::string refusal(const auto& action) {
 
 #define CHECK_CONTAINS(text, part)                                                                                     \
     do {                                                                                                               \
-        const std::string whole_text(text);                                                                            \
+        const std::string& whole_text = text;                                                                          \
         CHECK_MESSAGE(whole_text.find(part) != std::string::npos, whole_text, " lacks ", std::string(part));           \
     } while (false)

@@ -1,0 +1,1 @@
+paretune_module(campaign paretune_measure)

@@ -1,0 +1,86 @@
+#include "tuner/cli/check.hpp"
+#include "tuner/cli/command_line.hpp"
+#include "tuner/cli/devices.hpp"
+#include "tuner/cli/init.hpp"
+#include "tuner/cli/list.hpp"
+#include "tuner/cli/table.hpp"
+#include "tuner/measure/interrupt.hpp"
+#include "tuner/worker/serve.hpp"
+
+#include <cstring>
+
+namespace paretune::cli {
+namespace {
+
+/// Where the command line puts its values. Only one command runs, so they can share.
+struct Arguments {
+    Options options;
+    InitOptions init;
+    bool list = false;
+};
+
+void add_preparing_commands(CommandLine& line, Arguments& given) {
+    Options& options = given.options;
+    line.add("devices", "List the OpenCL devices").json_option(options.json).runs([&] {
+        devices(options.json);
+        return 0;
+    });
+    line.add("list", "List the bundled programs and datasets").json_option(options.json).runs([&] {
+        list({options.json});
+        return 0;
+    });
+    line.add("init", "Write a program file from a kernel's signature")
+        .text("KERNEL.cl", "", given.init.source, "The kernel's source")
+        .text("--kernel", "NAME", given.init.kernel, "Which kernel (default: the first)")
+        .text("-o,--output", "FILE", given.init.output, "Where to write (default: beside the source)")
+        .json_option(given.init.json)
+        .runs([&] {
+            init(given.init);
+            return 0;
+        });
+    line.add("check", "Validate a program and count its configurations")
+        .program_options(options)
+        .place_options(options)
+        .flag("--list", given.list, "Print the configurations")
+        .json_option(options.json)
+        .runs([&] {
+            check({options.program, options.datasets, options.sizes, given.list, options.json});
+            return 0;
+        });
+}
+
+int run_command(int argc, char** argv) {
+    Arguments given;
+    CommandLine line;
+    add_preparing_commands(line, given);
+    const int status = line.run(argc, argv);
+    if (std::fflush(stdout) != 0) {
+        throw RunError("cannot write the output: {}", std::strerror(errno));
+    }
+    return status;
+}
+
+int fail(int status, std::string_view message) {
+    std::fflush(stdout);
+    std::fprintf(stderr, "error: %s\n", printable(message).c_str());
+    return status;
+}
+
+} // namespace
+} // namespace paretune::cli
+
+int main(int argc, char** argv) {
+    using namespace paretune;
+    if (argc == 3 && std::string_view(argv[1]) == "worker") {
+        worker::serve(argv[2]);
+    }
+    try {
+        return cli::run_command(argc, argv);
+    } catch (const InputError& error) {
+        return cli::fail(2, error.what());
+    } catch (const measure::Interrupted&) {
+        return cli::fail(1, "interrupted");
+    } catch (const std::exception& error) {
+        return cli::fail(1, error.what());
+    }
+}

@@ -1,0 +1,1 @@
+paretune_module(measure paretune_worker paretune_search)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "tuner/worker/device_info.hpp"
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace paretune::measure {
+
+/// Asks a worker, as the parent never touches OpenCL. Throws RunError, saying what to install, if there is none.
+std::vector<worker::DeviceInfo> list_devices();
+
+/// `choice` is an index or part of a name; if it is empty, the first GPU or else the first device. Throws InputError.
+std::size_t choose_device(std::span<const worker::DeviceInfo> devices, std::string_view choice);
+
+} // namespace paretune::measure
