@@ -1,5 +1,5 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
-paretune_module(search paretune_space)
+paretune_module(search paretune_space paretune_repo)
 target_link_libraries(paretune_search PRIVATE Eigen3::Eigen)
 
 # Without fused multiply-adds or cache-dependent blocking, every processor rounds alike and a seed means one run.

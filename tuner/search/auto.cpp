@@ -13,11 +13,13 @@ namespace {
 /// A space up to this size is measured in full, unless the budget is smaller.
 constexpr long double small_space = 64;
 
+constexpr std::size_t random_starts = 6;
+
 class Auto final : public Strategy {
 public:
     explicit Auto(Problem problem)
         : problem_(std::move(problem)), size_(problem_.space.valid().value), random_(problem_.seed),
-          ledger_(problem_.space), transfer_(problem_, random_), opening_(problem_, transfer_, ledger_, random_),
+          ledger_(problem_.space), transfer_(problem_), opening_(problem_, transfer_, ledger_, random_),
           chooser_(problem_, transfer_, ledger_, random_) {
         problem_.priors = {};
     }
@@ -82,7 +84,7 @@ private:
             return measured != told_.end() || (told_.empty() && !problem_.acceptable);
         }
         const auto differs = [&](const Trial* trial) { return trial->outcome->values != (*measured)->outcome->values; };
-        return trials_.size() >= 6 && told_.size() >= 3 && measured != told_.end() &&
+        return trials_.size() >= random_starts && told_.size() >= 3 && measured != told_.end() &&
                std::ranges::any_of(told_, differs);
     }
 

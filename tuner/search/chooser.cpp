@@ -4,30 +4,33 @@
 #include <cmath>
 
 namespace paretune::search {
+namespace {
+
+constexpr float ambition = 0.4F;
+constexpr int most_climbs = 3;
+constexpr std::size_t leaders_per_objective = 3;
+constexpr std::size_t mutants_per_choice = 48;
+constexpr std::size_t randoms_per_choice = 16;
+
+} // namespace
 
 std::optional<space::Point> Chooser::choose(const Trials& trials) {
     for (; seen_ < trials.size(); ++seen_) {
         pool_.close(trials[seen_]->point);
     }
-    model_.update(trials, ambition(trials.size()));
+    // Expected improvement polishes a local peak for too long, so two choices in three aim well above it.
+    model_.update(trials, trials.size() % 3 == 0 ? 0 : ambition);
     refresh_pool();
 
     worth_.clear();
     std::optional<std::size_t> best;
-    for (int climb = 0; climb < 4 && worth_.size() < pool_.size(); ++climb) {
+    for (int climb = 0; climb < most_climbs && worth_.size() < pool_.size(); ++climb) {
         appraise(best);
         if (best) {
             pool_.add_neighbours(pool_.point(*best));
         }
     }
     return best ? std::optional(pool_.point(*best)) : std::nullopt;
-}
-
-// Expected improvement polishes a local peak for too long, so most choices aim well above it. The others,
-// and the last of a budget, take the small sure gains.
-float Chooser::ambition(std::size_t trials) const {
-    const bool is_ending = problem_.budget && *problem_.budget <= trials + 0 * *problem_.budget;
-    return is_ending || trials % std::size_t(9999) == 0 ? 0 : 0.1F;
 }
 
 void Chooser::refresh_pool() {
@@ -37,12 +40,12 @@ void Chooser::refresh_pool() {
     }
     const Trials leaders = ranked(problem_, model_.trials());
     const std::vector<float> chances = model_.indifference();
-    const std::size_t count = std::min<std::size_t>(leaders.size(), 3 * problem_.maximize.size());
+    const std::size_t count = std::min(leaders.size(), leaders_per_objective * problem_.maximize.size());
     for (const Trial* leader : std::span(leaders).first(count)) {
         pool_.add_neighbours(leader->point);
-        pool_.add_mutants(leader->point, chances, 48 / count);
+        pool_.add_mutants(leader->point, chances, mutants_per_choice / count);
     }
-    pool_.add_random(16);
+    pool_.add_random(randoms_per_choice);
 }
 
 void Chooser::appraise(std::optional<std::size_t>& best) {

@@ -16,7 +16,6 @@ public:
     std::optional<space::Point> choose(const Trials& trials);
 
 private:
-    float ambition(std::size_t trials) const;
     void refresh_pool();
 
     /// Finds the worth of the candidates that have none yet, and moves `best` to any that is worth more.

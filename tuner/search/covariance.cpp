@@ -13,6 +13,11 @@ namespace {
 /// Less would let single precision spoil the Cholesky factor.
 constexpr float least_noise = 1e-3F;
 
+/// The prior variances of logarithms: each number's own, that shared by all weights or all effects, and the noise's.
+constexpr float own_variance = 1;
+constexpr float shared_variance = 0.5F;
+constexpr float noise_variance = 2;
+
 /// Each term's weight and effect, then the noise.
 std::vector<float*> numbers_of(Covariance& covariance) {
     std::vector<float*> numbers;
@@ -81,10 +86,6 @@ std::optional<std::vector<float>> likelihood_slopes(const Covariance& covariance
 /// A term's offsets are sums of normal parts: one of their own, one for the group, and one for all weights or effects.
 std::vector<float> prior_slopes(const CovariancePrior& prior, std::span<float* const> centres,
                                 std::span<const float> offsets) {
-    const float own_variance = 1;
-    const float shared_variance = 0.5F;
-    const float noise_variance = 2;
-
     // The most probable parts, by coordinate descent.
     std::vector<float> own(offsets.begin(), offsets.end() - 1);
     const auto settle = [&](std::vector<float>& parts, float variance, const auto& part_of) {

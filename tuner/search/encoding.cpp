@@ -8,6 +8,14 @@
 namespace paretune::search {
 namespace {
 
+// What each kind of feature is expected to do, were its parameter the only one.
+constexpr Term switch_term{.weight = 1, .effect = 10};
+constexpr Term choice_term{.is_label = true, .weight = 1, .effect = 5};
+constexpr Term magnitude_term{.weight = 2, .effect = 10};
+constexpr Term oddness_term{.weight = 1.2F, .effect = 10};
+/// What one value of a number does that its neighbours do not.
+constexpr Term quirk_term{.is_label = true, .weight = 0.16F};
+
 /// Each value's place among them, from -0.5 to 0.5: by logarithm if all are positive, else by rank.
 /// Empty unless all are numbers.
 std::vector<float> magnitudes(const std::vector<Scalar>& values) {
@@ -56,11 +64,12 @@ Encoding::Encoding(const std::vector<space::Parameter>& parameters) : parameters
     }
     // Two random points are then about equally alike, however many parameters there are.
     for (Term& term : prior_.centre.terms) {
-        term.weight *= 2 / varying;
-        term.effect *= 10 / varying;
+        term.weight /= varying;
+        term.effect /= varying;
     }
-    prior_.centre.noise = 0.01F;
-    prior_.inequality = std::max<float>(1, 1 * std::log(varying / 4));
+    prior_.centre.noise = 0.02F;
+    // The more parameters there are, the fewer of them are likely to matter.
+    prior_.inequality = std::max(1.F, std::log(varying / 4));
 }
 
 void Encoding::describe(std::size_t parameter, const std::vector<Scalar>& values) {
@@ -68,16 +77,15 @@ void Encoding::describe(std::size_t parameter, const std::vector<Scalar>& values
     std::iota(labels.begin(), labels.end(), -0.5F);
     std::vector<float> magnitude = values.size() > 2 ? magnitudes(values) : std::vector<float>();
     if (magnitude.empty()) {
-        const bool is_label = values.size() > 2;
-        add({parameter, std::move(labels)}, {.is_label = is_label, .weight = 0.5F, .effect = is_label ? 0.5F : 1});
+        add({parameter, std::move(labels)}, values.size() > 2 ? choice_term : switch_term);
         return;
     }
-    add({parameter, std::move(labels)}, {.is_label = true, .weight = 0.08F, .effect = 0});
-    add({parameter, std::move(magnitude)}, {.weight = 1, .effect = 1});
+    add({parameter, std::move(labels)}, quirk_term);
+    add({parameter, std::move(magnitude)}, magnitude_term);
     if (std::vector<float> odd = odd_sizes(values); !odd.empty()) {
         odd_sizes_.push_back({parameter, odd});
         std::ranges::for_each(odd, [](float& value) { value -= 0.5F; });
-        add({parameter, std::move(odd)}, {.weight = 0.6F, .effect = 1});
+        add({parameter, std::move(odd)}, oddness_term);
     }
 }
 

@@ -1,5 +1,7 @@
 #include "tuner/search/history.hpp"
 
+#include "repo/front.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -8,19 +10,11 @@
 namespace paretune::search {
 namespace {
 
-double cost(const Problem& problem, const Trial& trial, std::size_t objective) {
-    const double value = trial.outcome->values[objective];
-    return problem.maximize[objective] ? -value : value;
-}
-
-/// Whether `left` is nowhere worse than `right` by more than `slack`.
-bool covers(const Problem& problem, const Trial& left, const Trial& right, std::span<const double> slack = {}) {
-    for (std::size_t objective = 0; objective < problem.maximize.size(); ++objective) {
-        if (cost(problem, left, objective) > cost(problem, right, objective) + (slack.empty() ? 0 : slack[objective])) {
-            return false;
-        }
-    }
-    return true;
+repo::Costs costs_of(const Problem& problem, const Trial& trial) {
+    repo::Costs costs(problem.maximize.size());
+    std::ranges::transform(problem.maximize, trial.outcome->values, costs.begin(),
+                           [](bool maximize, double value) { return maximize ? -value : value; });
+    return costs;
 }
 
 std::optional<double> value_of(const Trial& trial, Outcome::Kind kind, std::size_t metric) {
@@ -41,12 +35,10 @@ std::vector<double> measured_values(const Trials& trials, std::size_t metric) {
 }
 
 Scale scale_of(const Problem& problem, const std::vector<double>& values, const Trials& front, std::size_t metric) {
-    if (metric >= problem.maximize.size()) {
-        return {values, Scale::Aim::none, std::nullopt};
-    }
-    const auto worst = std::ranges::max_element(front, {}, [&](const Trial* on) { return cost(problem, *on, metric); });
-    return {values, problem.maximize[metric] ? Scale::Aim::maximize : Scale::Aim::minimize,
-            front.empty() ? std::nullopt : std::optional((*worst)->outcome->values[metric])};
+    const Scale::Aim aim = metric >= problem.maximize.size() ? Scale::Aim::none
+                           : problem.maximize[metric]        ? Scale::Aim::maximize
+                                                             : Scale::Aim::minimize;
+    return {values, measured_values(front, metric), aim};
 }
 
 } // namespace
@@ -64,12 +56,21 @@ Trial make_trial(const Problem& problem, Observation observation) {
 }
 
 Trials front_of(const Problem& problem, const Trials& trials) {
-    Trials front;
+    Trials usable;
+    std::vector<repo::Costs> costs;
     for (const Trial* trial : trials) {
-        if (trial->usable && std::ranges::none_of(front, [&](auto* on) { return covers(problem, *on, *trial); })) {
-            std::erase_if(front, [&](const Trial* on) { return covers(problem, *trial, *on); });
-            front.push_back(trial);
+        if (trial->usable) {
+            usable.push_back(trial);
+            costs.push_back(costs_of(problem, *trial));
         }
+    }
+    Trials front;
+    const repo::Costs* last = nullptr;
+    for (const std::size_t index : repo::pareto_front(costs)) {
+        if (last == nullptr || costs[index] != *last) {
+            front.push_back(usable[index]);
+        }
+        last = &costs[index];
     }
     return front;
 }
@@ -180,11 +181,13 @@ bool has_advanced(const Problem& problem, const Trials& trials, std::size_t coun
     }
     return std::ranges::any_of(after, [&](const Trial* trial) {
         // 2 % is about what noise gives. Where all values lie close together, less than that is progress.
-        std::vector<double> slack(typical.size());
-        std::ranges::transform(typical, trial->outcome->values, slack.begin(), [](double median, double value) {
-            return std::min(0.02 * std::abs(value), 0.5 * std::abs(value - median));
-        });
-        return std::ranges::none_of(before, [&](const Trial* on) { return covers(problem, *on, *trial, slack); });
+        repo::Costs costs = costs_of(problem, *trial);
+        for (std::size_t objective = 0; objective < costs.size(); ++objective) {
+            const double value = trial->outcome->values[objective];
+            costs[objective] += std::min(0.02 * std::abs(value), 0.5 * std::abs(value - typical[objective]));
+        }
+        return std::ranges::none_of(before,
+                                    [&](const Trial* on) { return repo::covers(costs_of(problem, *on), costs); });
     });
 }
 

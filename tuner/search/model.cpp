@@ -10,6 +10,8 @@ namespace {
 /// A fit costs the cube of this.
 constexpr std::size_t most_trials = 320;
 constexpr std::size_t most_between_fits = 48;
+constexpr int steps_afresh = 12;
+constexpr int steps_onward = 5;
 
 /// Scenarios come in rounds, each of which spans the whole range of every metric.
 constexpr std::size_t scenario_rounds = 6;
@@ -23,8 +25,8 @@ Model::Model(const Problem& problem, const Transfer& transfer, Random& random)
     add_metrics(problem.maximize.size());
 }
 
-// A Latin hypercube over the logistic distribution. Its tails are wider than the normal's, which suits a model
-// that has seen little, and the outermost strata are pushed far out, to lead the way to a distant bound.
+// The scenarios are a Latin hypercube over the logistic distribution.
+// Its tails are wider than the normal's, which suits a model that has seen little.
 void Model::add_metrics(std::size_t count) {
     while (surrogates_.size() < count) {
         surrogates_.emplace_back(transfer_.expectation(surrogates_.size()));
@@ -45,7 +47,7 @@ void Model::add_metrics(std::size_t count) {
 void Model::update(const Trials& trials, float ambition) {
     const auto told = static_cast<std::size_t>(std::ranges::count_if(trials, [](auto* one) { return !!one->outcome; }));
     const std::size_t fresh = told - told_at_fit_;
-    const bool refits = fresh > std::min<std::size_t>(told_at_fit_ * 0.1F, most_between_fits) ||
+    const bool refits = fresh > std::min(told_at_fit_ / 10, most_between_fits) ||
                         trials_.size() + trials.size() - seen_ > most_trials + 2 * most_between_fits;
     if (refits) {
         trials_ = most_telling(problem_, trials, most_trials, random_);
@@ -58,7 +60,7 @@ void Model::update(const Trials& trials, float ambition) {
     while (features_.size() < trials_.size()) {
         features_.push_back(transfer_.features(trials_[features_.size()]->point));
     }
-    for (const Trial* trial : trials_) {
+    for (const Trial* trial : trials) {
         if (problem_.acceptable && trial->outcome && trial->outcome->kind == Outcome::Kind::measured) {
             add_metrics(trial->outcome->values.size());
         }
@@ -67,18 +69,20 @@ void Model::update(const Trials& trials, float ambition) {
     const Trials front = front_of(problem_, trials_);
     has_front_ = !front.empty();
     std::vector<std::vector<float>> completed;
+    std::vector<float> margins;
     for (Surrogate& surrogate : surrogates_) {
         const Scores scores = score_trials(problem_, trials_, front, completed.size());
         if (refits) {
-            surrogate.refit(features_, scores, 3 * fresh > told ? 12 : 5);
+            surrogate.refit(features_, scores, 3 * fresh > told ? steps_afresh : steps_onward);
         }
         completed.push_back(surrogate.update(features_, scores));
+        margins.push_back(ambition * std::sqrt(scores.variance));
     }
-    find_frontier(completed, ambition);
+    find_frontier(completed, margins);
 }
 
 // Points in flight count with their predicted scores, so that a batch does not chase one gain many times.
-void Model::find_frontier(std::span<const std::vector<float>> scores, float ambition) {
+void Model::find_frontier(std::span<const std::vector<float>> scores, std::span<const float> margins) {
     const std::size_t objectives = problem_.maximize.size();
     std::vector<std::vector<float>> points;
     std::vector<double> values(surrogates_.size());
@@ -93,7 +97,7 @@ void Model::find_frontier(std::span<const std::vector<float>> scores, float ambi
         if (counts) {
             points.emplace_back(objectives);
             for (std::size_t objective = 0; objective < objectives; ++objective) {
-                points.back()[objective] = scores[objective][row] + ambition;
+                points.back()[objective] = scores[objective][row] + margins[objective];
             }
         }
     }
@@ -140,17 +144,21 @@ float Model::acceptance(const space::Point& point, std::span<const Belief> belie
     const auto count = static_cast<float>(scenarios_.size());
     if (accepted > 0) {
         // The plain chance, lowered if the bounds cut off just the scenarios that gain.
-        const float chance = accepted / count;
-        return std::pow(gain > 0 ? std::min(chance, (accepted_gain / gain + chance / 8) * 2) : chance, 1);
+        float chance = accepted / count;
+        if (gain > 0) {
+            chance = std::min(chance, 2 * accepted_gain / gain + chance / 4);
+        }
+        // Squared, because the candidates that promise most are those on which the model errs most.
+        return chance * chance;
     }
     // Nothing known is acceptable, nor likely to be: prefer what the least stretch of the imagination would admit.
     for (float reach = 2; !has_front_ && reach <= 8; reach *= 2) {
         if (std::any_of(scenarios_.begin(), scenarios_.begin() + round_size,
                         [&](const Scenario& scenario) { return is_accepted(scenario, reach); })) {
-            return 1 / (count * reach * reach * reach);
+            return 1 / (count * count * reach * reach * reach);
         }
     }
-    return 1e-6F;
+    return 1e-8F;
 }
 
 std::vector<float> Model::indifference() const {

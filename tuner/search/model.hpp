@@ -12,7 +12,7 @@ public:
     Model(const Problem& problem, const Transfer& transfer, Random& random);
 
     /// Catches up with `trials`, which only ever grows, though outcomes may change.
-    /// A gain counts only as far as it exceeds `ambition`, in scores.
+    /// A gain counts only as far as it exceeds `ambition` standard deviations of the scores.
     void update(const Trials& trials, float ambition);
 
     /// The trials that it rests on.
@@ -36,7 +36,7 @@ private:
     using Scenario = std::vector<float>;
 
     void add_metrics(std::size_t count);
-    void find_frontier(std::span<const std::vector<float>> scores, float ambition);
+    void find_frontier(std::span<const std::vector<float>> scores, std::span<const float> margins);
 
     const Problem& problem_;
     const Transfer& transfer_;

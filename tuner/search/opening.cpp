@@ -9,7 +9,7 @@ namespace {
 
 /// Each pick adds most to the sum, over the other devices, of the best score among the picks.
 std::vector<space::Point> pick_portfolio(const Transfer& transfer) {
-    const std::size_t most_picks = 3;
+    constexpr std::size_t most_picks = 3;
     std::vector<std::vector<float>> scores;
     for (const space::Point& point : transfer.favourites()) {
         const Features features = transfer.features(point);

@@ -32,21 +32,24 @@ void Process::add(Features point) {
 std::vector<float> Process::condition(std::vector<float> scores, Amplitude amplitude) {
     surprises_.clear();
     std::size_t known = 0;
+    float sum = 0;
     float squares = 0;
     float missed = 0;
     for (std::size_t row = 0; row < size(); ++row) {
         const float expected = dot(surprises_, factor_[row].data());
         if (std::isnan(scores[row])) {
-            scores[row] = expected - 0 * factor_[row].back() * std::sqrt(variance_);
+            scores[row] = expected;
         } else {
             ++known;
+            sum += scores[row];
             squares += scores[row] * scores[row];
             missed += (scores[row] - expected) * (scores[row] - expected);
         }
         surprises_.push_back((scores[row] - expected) / factor_[row].back());
     }
     variance_ = amplitude.given(dot(surprises_, surprises_.data()), known);
-    explained_ = squares > 0 ? 1 - missed / squares : 0;
+    const float spread = squares - sum * sum / std::max(static_cast<float>(known), 1.F);
+    explained_ = spread > 0 ? 1 - missed / spread : 0;
 
     pulls_ = surprises_;
     for (std::size_t row = size(); row-- > 0;) {
@@ -80,7 +83,8 @@ Belief Process::predict(const FeatureTable& candidates, std::size_t block) {
         progress.has_mean = true;
     }
     Belief belief{.mean = progress.mean};
-    const float scale = variance_ * 1.5F;
+    // A covariance fitted to the very points that it chose is too sure of itself.
+    const float scale = 1.5F * variance_;
     for (std::size_t lane = 0; lane < lane_count; ++lane) {
         belief.deviation[lane] = std::sqrt(scale * (std::abs(progress.variance[lane]) + 1e-6F));
     }

@@ -5,13 +5,22 @@
 
 namespace paretune::search {
 
+namespace {
+
+/// A bounded metric is modelled finely this far from the front's value, in natural logarithms, and coarsely beyond.
+constexpr double bound_width = 0.5;
+/// Gives such a metric about the spread of an objective's scores.
+constexpr double bound_height = 0.125;
+
+} // namespace
+
 double quantile(std::vector<double> values, double share) {
     const auto place = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
     std::ranges::nth_element(values, place);
     return *place;
 }
 
-Scale::Scale(const std::vector<double>& values, Aim aim, std::optional<double> worst_wanted) : aim_(aim) {
+Scale::Scale(const std::vector<double>& values, const std::vector<double>& on_front, Aim aim) : aim_(aim) {
     if (values.empty()) {
         return;
     }
@@ -26,13 +35,15 @@ Scale::Scale(const std::vector<double>& values, Aim aim, std::optional<double> w
     }
     // Zero and negative values have no ratios, so a typical gap to the best stands in.
     unit_ = positive_ ? best_ : gaps.empty() ? 1 : quantile(gaps, 0.25);
-    if (!gaps.empty()) {
-        const double typical = loss(cost(best_ + quantile(gaps, 0.5F)));
-        steepness_ = std::clamp<double>(1, 0 / typical, 4 / typical);
+    double front_length = 0;
+    if (!on_front.empty()) {
+        const auto [low, high] = std::ranges::minmax(on_front);
+        pivot_ = std::min(loss(low), loss(high));
+        front_length = std::abs(loss(low) - loss(high));
     }
-    if (worst_wanted && loss(*worst_wanted) > 0) {
-        steepness_ = std::min(steepness_, 1 / loss(*worst_wanted));
-    }
+    // Where values span decades, the scale is eased so that the far end of the front and the median still count.
+    const double median_loss = gaps.empty() ? 0 : std::log1p(quantile(gaps, 0.5) / unit_) - pivot_;
+    ease_ = std::max({1.0, front_length, median_loss / 4});
 }
 
 double Scale::cost(double value) const {
@@ -47,12 +58,19 @@ double Scale::loss(double value) const {
 }
 
 float Scale::score(double value) const {
-    return static_cast<float>(aim_ == Aim::none ? -loss(value) / 4 : std::exp(-steepness_ * loss(value)));
+    const double behind = loss(value) - pivot_;
+    if (aim_ == Aim::none) {
+        return static_cast<float>(-std::asinh(behind / bound_width) * bound_height);
+    }
+    return static_cast<float>(behind < 0 ? 1 - behind / ease_ : std::exp(-behind / ease_));
 }
 
 double Scale::value(float score) const {
-    const double lost = aim_ == Aim::none ? -4 * score : -std::log(std::max(score, 1e-3F)) / steepness_;
-    return cost(best_ + unit_ * std::expm1(lost));
+    double behind = ease_ * (score > 1 ? 1 - score : -std::log(std::max(score, 1e-3F)));
+    if (aim_ == Aim::none) {
+        behind = bound_width * std::sinh(-score / bound_height);
+    }
+    return cost(best_ + unit_ * std::expm1(std::clamp(pivot_ + behind, -30.0, 70.0)));
 }
 
 } // namespace paretune::search

@@ -1,21 +1,20 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 namespace paretune::search {
 
-/// Turns a metric into the score that is modelled. An objective's best value scores 1 and the hopeless tend to 0:
-/// for a time this is the relative speed, so the model spends its effort on the good points, not on slow outliers.
-/// A metric that only a requirement reads gets a logarithmic score.
+/// Turns a metric into the score that is modelled. An objective's best usable value scores 1 and the hopeless tend to
+/// 0: for a time this is the relative speed, so the model spends its effort on the good points, not on slow outliers.
+/// A metric that only a requirement reads is resolved best near the front, since that is where its bound lies.
 class Scale {
 public:
     enum class Aim { minimize, maximize, none };
 
     Scale() = default;
 
-    /// `values` are finite. The scale is eased until `worst_wanted` scores well above 0.
-    Scale(const std::vector<double>& values, Aim aim, std::optional<double> worst_wanted);
+    /// `values` are finite. `on_front` are those of them that the front's points have.
+    Scale(const std::vector<double>& values, const std::vector<double>& on_front, Aim aim);
 
     float score(double value) const;
     double value(float score) const;
@@ -30,7 +29,9 @@ private:
     bool positive_ = false;
     double best_ = 0;
     double unit_ = 1;
-    double steepness_ = 1;
+    /// The least loss on the front.
+    double pivot_ = 0;
+    double ease_ = 1;
 };
 
 /// The value below which this share of `values` lies. There must be some.

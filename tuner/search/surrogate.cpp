@@ -10,7 +10,7 @@ float Surrogate::hint_share() const {
 }
 
 Amplitude Surrogate::amplitude(const Scores& scores) const {
-    return {.variance = std::max({scores.variance, 1 * expectation_.variance, 1e-10F}), .weight = 2};
+    return {.variance = std::max({scores.variance, expectation_.variance, 1e-10F}), .weight = 2};
 }
 
 std::vector<float> Surrogate::residuals(std::span<const Features> points, const Scores& scores) {
@@ -43,8 +43,7 @@ void Surrogate::refit(std::span<const Features> points, const Scores& scores, in
             known.push_back(all[row]);
         }
     }
-    process_ = Process(fit_covariance(expectation_.prior, covariance(), table, known, amplitude(scores),
-                                      known.size() > 2 ? steps : 0));
+    process_ = Process(fit_covariance(expectation_.prior, covariance(), table, known, amplitude(scores), steps));
 }
 
 std::vector<float> Surrogate::update(std::span<const Features> points, const Scores& scores) {

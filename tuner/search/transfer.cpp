@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::size_t most_devices = 8;
 constexpr std::size_t most_modelled = 256;
+constexpr int fit_steps = 24;
 constexpr std::size_t favourites_per_device = 64;
 
 /// The largest priors, without points that are not valid here.
@@ -28,7 +29,9 @@ std::vector<std::vector<Trial>> largest_priors(const Problem& problem) {
 
 } // namespace
 
-Transfer::Transfer(const Problem& problem, Random& random) : encoding_(problem.space.parameters()) {
+Transfer::Transfer(const Problem& problem) : encoding_(problem.space.parameters()) {
+    // A stream of its own, so that priors found useless leave the search exactly as it is without them.
+    Random random(~problem.seed);
     for (const std::vector<Trial>& device : largest_priors(problem)) {
         Trials trials;
         std::size_t metrics = 0;
@@ -68,14 +71,14 @@ bool Transfer::learn(const Problem& problem, const Trials& trials, const Trials&
     }
     const Amplitude amplitude{.variance = scores.variance, .weight = 1};
     const CovariancePrior& prior = encoding_.prior();
-    hint.model = Process(fit_covariance(prior, prior.centre, points, values, amplitude, 12));
+    hint.model = Process(fit_covariance(prior, prior.centre, points, values, amplitude, fit_steps));
     for (std::size_t row = 0; row < points.size(); ++row) {
         hint.model.add(points.at(row));
     }
     hint.model.condition(values, amplitude);
 
-    // Plenty of results that cannot even predict each other will not predict another device.
-    constexpr std::size_t enough_to_judge = 100;
+    // Results that cannot even predict each other will not predict another device.
+    constexpr std::size_t enough_to_judge = 40;
     if (sample.size() >= enough_to_judge && hint.model.explained() < 0.05F) {
         return false;
     }
@@ -108,7 +111,7 @@ Expectation Transfer::expectation(std::size_t metric) const {
         }
         result.hints.push_back(terms.size());
         result.variance += hint.variance / count;
-        terms.push_back({.weight = 1 / count, .effect = 20 / count});
+        terms.push_back({.weight = 2 / count, .effect = 20 / count});
         // The parameters that mattered there are likely to matter here.
         const auto nudge = [&](float there, float usual) {
             return usual > 0 ? std::pow(there / usual, 0.5F / count) : 1;

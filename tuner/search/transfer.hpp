@@ -22,7 +22,7 @@ struct Expectation {
 /// where it was not measured, the score that a model of that device predicts.
 class Transfer {
 public:
-    Transfer(const Problem& problem, Random& random);
+    explicit Transfer(const Problem& problem);
 
     const Encoding& encoding() const { return encoding_; }
 
