@@ -77,7 +77,21 @@ std::vector<std::string> measured_metrics(const Program& program) {
     if (std::holds_alternative<NoBody>(program.body)) {
         return {"time"};
     }
-    return {"time", "time_min", "time_expected", "time_variation", "time_with_transfers", "build_time", "max_error"};
+    std::vector<std::string> names = {"time", "time_min", "time_expected", "time_variation", "build_time"};
+    const auto* const command = std::get_if<CommandBody>(&program.body);
+    if (command == nullptr) {
+        names.insert(names.end(), {"time_with_transfers", "max_error"});
+        return names;
+    }
+    names.insert(names.end(), {"wall_time", "peak_memory", "binary_size"});
+    const auto add = [&](const std::string& name) {
+        if (std::ranges::count(names, name) == 0) {
+            names.push_back(name);
+        }
+    };
+    std::ranges::for_each(command->reports, add);
+    std::ranges::for_each(command->patterns, add, &Pattern::metric);
+    return names;
 }
 
 } // namespace paretune::program

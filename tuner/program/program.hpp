@@ -3,6 +3,7 @@
 #include "datasets/element_type.hpp"
 #include "support/scalar.hpp"
 #include "tuner/expression/expression.hpp"
+#include "tuner/program/command_body.hpp"
 #include "tuner/program/kernel_body.hpp"
 #include "tuner/space/definition.hpp"
 
@@ -62,7 +63,7 @@ struct Program {
     /// At least one.
     std::vector<Objective> objectives;
     std::vector<expression::Expression> requirements;
-    std::variant<NoBody, KernelBody> body;
+    std::variant<NoBody, KernelBody, CommandBody> body;
     /// Covers all that can change a result, except value lists, constraints, the default, sizes and datasets.
     std::string fingerprint;
 };
@@ -79,7 +80,13 @@ std::string bundled_description(std::string_view name);
 const std::vector<std::string>& dataset_size_names();
 
 /// The metrics that every run of this program yields, without the derived ones. For a kernel: time, time_min,
-/// time_expected, time_variation, time_with_transfers, build_time and max_error.
+/// time_expected, time_variation, time_with_transfers, build_time and max_error. For a command: the four times,
+/// wall_time, peak_memory, build_time, binary_size, and those that its file says it reports.
 std::vector<std::string> measured_metrics(const Program& program);
+
+/// Whether a run may yield further metrics, which only running it can show.
+inline bool has_open_metrics(const Program& program) {
+    return std::holds_alternative<CommandBody>(program.body);
+}
 
 } // namespace paretune::program
