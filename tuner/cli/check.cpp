@@ -3,6 +3,7 @@
 #include "support/json.hpp"
 #include "tuner/cli/check_launches.hpp"
 #include "tuner/cli/check_listing.hpp"
+#include "tuner/cli/table.hpp"
 #include "tuner/space/analysis.hpp"
 
 #include <algorithm>
@@ -42,56 +43,37 @@ std::string value_list(const std::vector<Scalar>& values) {
 }
 
 void print_parameters(const space::Space& space, const std::optional<space::Point>& start) {
-    std::size_t name_width = std::string_view("parameter").size();
-    std::size_t default_width = std::string_view("default").size();
-    std::vector<std::string> defaults;
-    for (const space::Parameter& parameter : space.parameters()) {
-        defaults.push_back(start ? value_word(parameter.values[(*start)[defaults.size()]]) : "");
-        name_width = std::max(name_width, parameter.name.size());
-        default_width = std::max(default_width, defaults.back().size());
-    }
-    const auto row = [&](std::string_view name, std::string_view chosen, std::string_view values) {
-        fmt::print("  {:{}}  {:{}}  {}\n", name, name_width, chosen, default_width, values);
-    };
-    row("parameter", "default", "values");
+    Table table({"parameter", "default", "values"});
     for (std::size_t index = 0; const space::Parameter& parameter : space.parameters()) {
-        row(parameter.name, defaults[index++], value_list(parameter.values));
+        const std::string chosen = start ? value_word(parameter.values[(*start)[index++]]) : "";
+        table.add({parameter.name, chosen, value_list(parameter.values)});
     }
+    fmt::print("\n{}", table.text("  "));
 }
 
 void print_constraints(const space::Definition& definition, const Effects& effects) {
-    std::size_t width = std::string_view("removes").size();
-    for (const space::Effect& effect : effects) {
-        for (const auto& count : {effect.removes, effect.leaves, effect.removes_alone}) {
-            width = std::max(width, readable(count).size());
-        }
-    }
-    const auto row = [&](std::string_view removes, std::string_view leaves, std::string_view alone,
-                         std::string_view text) {
-        fmt::print("  {1:>{0}}  {2:>{0}}  {3:>{0}}  {4}\n", width, removes, leaves, alone, text);
-    };
-    row("removes", "leaves", "alone", "constraint");
+    Table table({"removes", "leaves", "alone", "constraint"});
     for (std::size_t index = 0; const space::Effect& effect : effects) {
-        row(readable(effect.removes), readable(effect.leaves), readable(effect.removes_alone),
-            definition.constraints[index++].text() + (effect.empties() ? "  <- empties the space" : ""));
+        table.add({readable(effect.removes), readable(effect.leaves), readable(effect.removes_alone),
+                   definition.constraints[index++].text() + (effect.empties() ? "  <- empties the space" : "")});
     }
+    fmt::print("\n{}", table.text("  "));
 }
 
 void print_report(const program::Program& program, std::span<const program::Workload> workloads,
                   const space::Space& space, const std::optional<space::Point>& start, const Effects& effects) {
-    fmt::print("{}: {} of {} configurations are valid{}\n", program.name, readable(space.valid()),
+    fmt::print("{}: {} of {} configurations are valid{}\n", printable(program.name), readable(space.valid()),
                readable(space.cartesian()), space.valid().exact ? "" : " (an estimate: too tangled to count)");
     for (const program::Workload& workload : workloads) {
         if (!workload.sizes.empty()) {
-            fmt::print("  {}: {}\n", workload.dataset.empty() ? "sizes" : workload.dataset, to_text(workload.sizes));
+            fmt::print("  {}: {}\n", workload.dataset.empty() ? "sizes" : printable(workload.dataset),
+                       to_text(workload.sizes));
         }
     }
     if (!space.parameters().empty()) {
-        fmt::print("\n");
         print_parameters(space, start);
     }
     if (!effects.empty()) {
-        fmt::print("\n");
         print_constraints(program.space, effects);
     }
 }
@@ -131,7 +113,7 @@ void check(const CheckOptions& options) {
         std::ranges::move(check_launches(program, workloads, space, *start), std::back_inserter(warnings));
     }
     for (const std::string& warning : warnings) {
-        fmt::print(stderr, "warning: {}\n", warning);
+        fmt::print(stderr, "warning: {}\n", printable(warning));
     }
 
     if (options.list) {
@@ -148,7 +130,6 @@ void check(const CheckOptions& options) {
     }
     if (!start) {
         // An empty space is described first, and then refused as every command refuses it.
-        std::fflush(stdout);
         program::default_point(program, workloads, space);
     }
 }
