@@ -24,10 +24,10 @@ public:
     LineMaker(const std::vector<space::Parameter>& parameters, bool json) : starts_(parameters.size() + 1) {
         for (const space::Parameter& parameter : parameters) {
             const std::string glue = words_.empty() ? "" : json ? "," : " ";
-            const std::string key = dump(parameter.name) + ":";
+            const std::string key = glue + (json ? dump(parameter.name) + ":" : parameter.name + "=");
             std::vector<std::string>& words = words_.emplace_back();
             for (const Scalar& value : parameter.values) {
-                words.push_back(glue + (json ? key + dump(value) : parameter.name + "=" + value_word(value)));
+                words.push_back(key + (json ? dump(value) : value_word(value)));
             }
         }
     }
