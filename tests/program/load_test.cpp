@@ -200,6 +200,8 @@ TEST_CASE("the schema states the keys that the loader takes") {
     top.insert(top.end(), file_keys::kernel.begin(), file_keys::kernel.end());
     check("", top);
     check("/definitions/flag", file_keys::flag);
+    check("/definitions/catalogue", file_keys::catalogue);
+    check("/definitions/clock", file_keys::clock);
     check("/definitions/buffer", file_keys::buffer);
     check("/definitions/fill", file_keys::fill);
     check("/definitions/random", file_keys::random);

@@ -1,1 +1,1 @@
-paretune_module(measure paretune_worker paretune_search)
+paretune_module(measure paretune_worker paretune_search paretune_sensors)

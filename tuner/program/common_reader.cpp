@@ -1,6 +1,7 @@
 #include "tuner/program/common_reader.hpp"
 
 #include "support/suggest.hpp"
+#include "tuner/program/catalogue.hpp"
 #include "tuner/program/file_keys.hpp"
 #include "tuner/program/values.hpp"
 
@@ -61,12 +62,9 @@ bool is_quoted_integer(const Scalar& value) {
     return text != nullptr && !text->empty() && text->find_first_not_of("0123456789") == std::string::npos;
 }
 
-space::Parameter read_parameter(const Node& node, Scope& scope) {
-    if (node.is_object()) {
-        node.allow_only(file_keys::flag);
-    }
-    const Node& list = node.is_object() ? node.require("flag", R"(["", "-cl-mad-enable"])") : node;
-    space::Parameter parameter{node.key(), scope.values(list), node.is_object()};
+/// Fills in `parameter.values`.
+space::Parameter read_values(space::Parameter parameter, const Node& list, Scope& scope) {
+    parameter.values = scope.values(list);
     std::set<std::string> seen;
     for (std::size_t index = 0; index < parameter.values.size(); ++index) {
         const Scalar& value = parameter.values[index];
@@ -74,6 +72,9 @@ space::Parameter read_parameter(const Node& node, Scope& scope) {
         place.blame([&] { check_macro_value(value); });
         if (parameter.is_flag && to_number(value)) {
             place.fail(R"(a flag is a string of compiler options, or "" for none)");
+        }
+        if (!parameter.clock.empty() && to_number(value).value_or(0) <= 1) {
+            place.fail("a clock's value is a number of MHz, such as 1600");
         }
         if (!seen.insert(identity(value)).second) {
             place.fail("the value \"{}\" is repeated; list each value once", to_text(value));
@@ -83,6 +84,48 @@ space::Parameter read_parameter(const Node& node, Scope& scope) {
         list.fail("these numbers are in quotes, so expressions would take them as text; remove the quotes");
     }
     return parameter;
+}
+
+space::Parameter read_clock(const Node& node, Scope& scope, const Program& program) {
+    node.allow_only(file_keys::clock);
+    const Node& clock = node.require("clock", R"("cpu")");
+    if (clock.text() != "cpu" && clock.text() != "gpu") {
+        clock.fail(R"(there is no clock "{}"; write "cpu" or "gpu")", clock.text());
+    }
+    if (std::ranges::count(program.space.parameters, clock.text(), &space::Parameter::clock) != 0) {
+        clock.fail("another parameter already sets this clock; keep one of them");
+    }
+    return read_values({.name = node.key(), .clock = clock.text()}, node.require("values", "[800, 1600]"), scope);
+}
+
+void read_catalogue(const Node& node, const Node& root, Scope& scope, Program& program) {
+    // Checks the name, but leaves it undeclared: only the parameters that it stands for have values.
+    Scope().declare(node, Role::parameter);
+    for (space::Parameter& parameter : expand_catalogue(node, root, program)) {
+        if (scope.role_of(parameter.name)) {
+            node.fail("its flag {} has a name that is already in use; rename one of them", parameter.name);
+        }
+        node.blame([&] { scope.provide(parameter.name, Role::parameter); });
+        program.space.parameters.push_back(std::move(parameter));
+    }
+}
+
+void read_parameter(const Node& node, const Node& root, Scope& scope, Program& program) {
+    if (node.is_object() && node.find("catalogue") != nullptr) {
+        read_catalogue(node, root, scope, program);
+        return;
+    }
+    scope.declare(node, Role::parameter);
+    std::vector<space::Parameter>& parameters = program.space.parameters;
+    if (!node.is_object()) {
+        parameters.push_back(read_values({node.key()}, node, scope));
+    } else if (node.find("clock") != nullptr) {
+        parameters.push_back(read_clock(node, scope, program));
+    } else {
+        node.allow_only(node.find("flag") == nullptr ? file_keys::Keys{"flag", "catalogue", "clock"} : file_keys::flag);
+        const Node& list = node.require("flag", R"(["", "-cl-mad-enable"])");
+        parameters.push_back(read_values({.name = node.key(), .is_flag = true}, list, scope));
+    }
 }
 
 void read_default(const Node& root, const Scope& scope, Program& program) {
@@ -144,8 +187,7 @@ void read_common(const Node& root, Scope& scope, Program& program) {
     }
     read_sizes(root, scope, program);
     for (const Node& parameter : root.require("parameters", R"({"WG": [32, 64, 128]})").members()) {
-        scope.declare(parameter, Role::parameter);
-        program.space.parameters.push_back(read_parameter(parameter, scope));
+        read_parameter(parameter, root, scope, program);
     }
     read_default(root, scope, program);
     program.space.constraints = read_conditions(root.find("constraints"), scope, {Role::parameter, Role::size});

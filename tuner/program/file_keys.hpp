@@ -11,6 +11,8 @@ using Keys = std::vector<std::string>;
 inline const Keys common = {"$schema", "name",        "description", "dataset",  "sizes",    "parameters",
                             "default", "constraints", "metrics",     "minimize", "maximize", "require"};
 inline const Keys flag = {"flag"};
+inline const Keys catalogue = {"catalogue", "compiler", "level", "numerical", "only", "exclude"};
+inline const Keys clock = {"clock", "values"};
 
 inline const Keys kernel = {"source", "options", "macros", "buffers", "steps", "verify"};
 inline const Keys buffer = {"type", "count", "fill", "output", "rtol", "atol"};

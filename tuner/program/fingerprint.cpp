@@ -66,7 +66,7 @@ std::string describe_steps(const std::vector<Step>& steps, const KernelBody& bod
 
 std::string kernel_fingerprint(const Program& program, const KernelBody& body) {
     const auto describe_parameter = [](const space::Parameter& parameter) {
-        return (parameter.is_flag ? "flag " : "macro ") + parameter.name;
+        return parameter.clock + (parameter.is_flag ? "flag " : "macro ") + parameter.name;
     };
     const auto describe_macro = [](const Macro& macro) { return macro.name + " " + macro.formula.canonical_text(); };
     return content_hash(listed({"kernel", body.source, body.options, unordered(each(body.macros, describe_macro)),

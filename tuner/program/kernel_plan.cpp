@@ -121,6 +121,9 @@ std::variant<KernelPlan, Refusal> plan_steps(const Program& program, const std::
     KernelPlan plan{.options = body.options};
     for (const space::Parameter& parameter : program.space.parameters) {
         const Scalar& value = config.at(parameter.name);
+        if (!parameter.clock.empty()) {
+            continue;
+        }
         if (!parameter.is_flag) {
             plan.macros[parameter.name] = value;
         } else if (const std::string flags = to_text(value); !flags.empty()) {

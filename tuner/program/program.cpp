@@ -78,6 +78,7 @@ std::vector<std::string> measured_metrics(const Program& program) {
         return {"time"};
     }
     std::vector<std::string> names = {"time", "time_min", "time_expected", "time_variation", "build_time"};
+    names.insert(names.end(), {"energy", "cpu_mhz", "gpu_mhz"});
     const auto* const command = std::get_if<CommandBody>(&program.body);
     if (command == nullptr) {
         names.insert(names.end(), {"time_with_transfers", "max_error"});

@@ -15,6 +15,8 @@ struct Parameter {
     std::vector<Scalar> values;
     /// Its value is compiler options, not a macro.
     bool is_flag = false;
+    /// "cpu" or "gpu" if its value is that clock's frequency in MHz; it then reaches no compiler.
+    std::string clock;
 };
 
 /// A configuration, as one index into `values` for each parameter.
