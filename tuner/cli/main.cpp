@@ -3,6 +3,7 @@
 #include "tuner/cli/devices.hpp"
 #include "tuner/cli/init.hpp"
 #include "tuner/cli/list.hpp"
+#include "tuner/cli/simulate.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/measure/interrupt.hpp"
 #include "tuner/worker/serve.hpp"
@@ -53,6 +54,7 @@ int run_command(int argc, char** argv) {
     Arguments given;
     CommandLine line;
     add_preparing_commands(line, given);
+    add_simulate(line, given.options);
     const int status = line.run(argc, argv);
     if (std::fflush(stdout) != 0) {
         throw RunError("cannot write the output: {}", std::strerror(errno));

@@ -5,15 +5,11 @@
 
 namespace paretune::search {
 
-Frontier::Frontier(std::size_t objectives, std::span<const std::vector<float>> points)
+Frontier::Frontier(std::size_t objectives)
     : levels_(objectives, {std::numeric_limits<float>::infinity(), 0}), boxes_{Box(objectives, {.low = 1, .high = 0})} {
-    constexpr std::size_t most_boxes = 400;
-    for (auto point = points.begin(); point != points.end() && boxes_.size() < most_boxes; ++point) {
-        remove_dominated(*point);
-    }
 }
 
-void Frontier::remove_dominated(const std::vector<float>& point) {
+void Frontier::add(std::span<const float> point) {
     const auto is_apart = [&](const Box& box) {
         for (std::size_t axis = 0; axis < box.size(); ++axis) {
             if (point[axis] <= levels_[axis][box[axis].low]) {

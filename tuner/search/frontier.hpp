@@ -8,8 +8,11 @@ namespace paretune::search {
 /// is the part of those boxes below it. With one objective there is one box, and the gain is the improvement.
 class Frontier {
 public:
-    /// Each point holds one score for each objective. Of a very intricate front, only the earlier points count.
-    Frontier(std::size_t objectives, std::span<const std::vector<float>> points);
+    explicit Frontier(std::size_t objectives);
+
+    /// Takes away what a point with these scores dominates.
+    void add(std::span<const float> point);
+    std::size_t boxes() const { return boxes_.size(); }
 
     /// Further scores or beliefs than the objectives' are ignored.
     float gain(std::span<const float> scores) const;
@@ -22,8 +25,6 @@ private:
         std::size_t high;
     };
     using Box = std::vector<Side>;
-
-    void remove_dominated(const std::vector<float>& point);
 
     /// For each objective: infinity, zero, then the points' scores.
     std::vector<std::vector<float>> levels_;

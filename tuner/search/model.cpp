@@ -13,6 +13,9 @@ constexpr std::size_t most_between_fits = 48;
 constexpr int steps_afresh = 12;
 constexpr int steps_onward = 5;
 
+/// Of a front more intricate than this, only the leading points count.
+constexpr std::size_t most_boxes = 400;
+
 /// Scenarios come in rounds, each of which spans the whole range of every metric.
 constexpr std::size_t scenario_rounds = 6;
 constexpr std::size_t round_size = 8;
@@ -21,7 +24,7 @@ constexpr std::size_t round_size = 8;
 
 Model::Model(const Problem& problem, const Transfer& transfer, Random& random)
     : problem_(problem), transfer_(transfer), random_(random), scenarios_(scenario_rounds * round_size),
-      frontier_(problem.maximize.size(), {}) {
+      frontier_(problem.maximize.size()) {
     add_metrics(problem.maximize.size());
 }
 
@@ -104,7 +107,10 @@ void Model::find_frontier(std::span<const std::vector<float>> scores, std::span<
     // In this order no point is dominated by a later one.
     std::ranges::stable_sort(points, std::greater(),
                              [](const auto& point) { return std::accumulate(point.begin(), point.end(), 0.F); });
-    frontier_ = Frontier(objectives, points);
+    frontier_ = Frontier(objectives);
+    for (auto point = points.begin(); point != points.end() && frontier_.boxes() < most_boxes; ++point) {
+        frontier_.add(*point);
+    }
 }
 
 std::vector<Belief> Model::predict(const FeatureTable& candidates, std::size_t block) {

@@ -1,0 +1,2 @@
+find_library(LIBCSV csv REQUIRED)
+paretune_module(recorded paretune_campaign ${LIBCSV})
