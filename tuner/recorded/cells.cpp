@@ -48,8 +48,11 @@ std::vector<Scalar> NumberReader::values(const std::vector<std::string>& cells) 
     std::vector<Scalar> result;
     for (const std::string& cell : cells) {
         const std::optional<double> real = number(cell);
-        if (real && std::isfinite(*real)) {
-            result.push_back(all_whole ? Scalar(parse<std::int64_t>(cell).value_or(std::llround(*real))) : *real);
+        const bool is_number = real && std::isfinite(*real);
+        if (is_number && all_whole) {
+            result.emplace_back(parse<std::int64_t>(cell).value_or(std::llround(*real)));
+        } else if (is_number) {
+            result.emplace_back(*real);
         } else if (std::isalpha(static_cast<unsigned char>(cell[0])) != 0 &&
                    (folded(cell) == "true" || folded(cell) == "false")) {
             result.emplace_back(folded(cell) == "true");

@@ -30,16 +30,22 @@ struct Heading {
     double seconds_per_unit = 1;
 };
 
-/// The first row that names a time after at least one other column, under any of the usual separators.
-std::optional<Heading> find_heading(std::string_view text) {
+/// The seconds in the unit that a time's heading names.
+std::optional<double> time_unit(std::string_view heading) {
     static const std::map<std::string, double> units{{"time", 1},      {"times", 1},     {"timems", 1e-3},
                                                      {"timeus", 1e-6}, {"timeµs", 1e-6}, {"timens", 1e-9}};
+    const auto unit = units.find(folded(heading));
+    return unit == units.end() ? std::nullopt : std::optional(unit->second);
+}
+
+/// The first row that names a time after at least one other column, under any of the usual separators.
+std::optional<Heading> find_heading(std::string_view text) {
     std::optional<Heading> heading;
     for (const char separator : {',', ';', '\t'}) {
         read_rows(text, separator, [&](std::span<const std::string> cells, std::size_t line) {
             for (std::size_t column = 1; column < cells.size() && !heading; ++column) {
-                if (const auto unit = units.find(folded(cells[column])); unit != units.end()) {
-                    heading = {separator, line, {cells.begin(), cells.end()}, column, unit->second};
+                if (const auto unit = time_unit(cells[column])) {
+                    heading = {separator, line, {cells.begin(), cells.end()}, column, *unit};
                 }
             }
             return !heading && line < most_title_lines;
@@ -78,18 +84,23 @@ public:
     }
 
     void add(std::span<const std::string> cells, std::size_t line) {
-        if (line <= heading_.line || std::ranges::equal(cells, heading_.names) || cells[0].starts_with('#')) {
+        const bool is_comment = cells[0].starts_with('#') && cells.size() <= heading_.time;
+        if (line <= heading_.line || is_comment || std::ranges::equal(cells, heading_.names)) {
             return;
         }
         if (cells.size() > heading_.names.size() || (cells.size() == 1 && heading_.names.size() > 3)) {
-            refuse(line, fmt::format("{} cells under {} headings; give each row a cell for each heading", cells.size(),
-                                     heading_.names.size()));
+            refuse(line, fmt::format("the heading has {} cells and this row {}; remove the row, or make it match",
+ heading_.names.size(), cells.size()));
         }
         if (lines_.size() * heading_.names.size() > most_cells) {
             refuse(line, fmt::format("more than {} cells; leave some rows out", most_cells));
         }
         std::vector<std::string> row(cells.begin(), cells.end());
         row.resize(heading_.names.size());
+        const std::string& time = row[heading_.time];
+        if (lines_.empty() && !folded(time).empty() && time_unit("time" + time)) {
+            refuse(line, "a row of units; remove it, and put the time's unit in its heading, as in time_ms");
+        }
         space::Point point;
         for (ParameterColumn& parameter : parameters_) {
             const auto [place, is_new] = parameter.indices.try_emplace(row[parameter.column], parameter.cells.size());
