@@ -90,7 +90,7 @@ public:
         }
         if (cells.size() > heading_.names.size() || (cells.size() == 1 && heading_.names.size() > 3)) {
             refuse(line, fmt::format("the heading has {} cells and this row {}; remove the row, or make it match",
- heading_.names.size(), cells.size()));
+                                     heading_.names.size(), cells.size()));
         }
         if (lines_.size() * heading_.names.size() > most_cells) {
             refuse(line, fmt::format("more than {} cells; leave some rows out", most_cells));

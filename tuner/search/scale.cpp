@@ -33,8 +33,9 @@ Scale::Scale(const std::vector<double>& values, const std::vector<double>& on_fr
             gaps.push_back(cost(value) - best_);
         }
     }
-    // Zero and negative values have no ratios, so a typical gap to the best stands in.
-    unit_ = positive_ ? best_ : gaps.empty() ? 1 : quantile(gaps, 0.25);
+    const double median_gap = gaps.empty() ? 0 : quantile(gaps, 0.5);
+    // Zero and negative values have no ratios, so the median gap to the best stands in.
+    unit_ = positive_ ? best_ : gaps.empty() ? 1 : median_gap;
     double front_length = 0;
     if (!on_front.empty()) {
         const auto [low, high] = std::ranges::minmax(on_front);
@@ -42,8 +43,8 @@ Scale::Scale(const std::vector<double>& values, const std::vector<double>& on_fr
         front_length = std::abs(loss(low) - loss(high));
     }
     // Where values span decades, the scale is eased so that the far end of the front and the median still count.
-    const double median_loss = gaps.empty() ? 0 : std::log1p(quantile(gaps, 0.5) / unit_) - pivot_;
-    ease_ = std::max({1.0, front_length, median_loss / 4});
+    const double median_loss = std::log1p(median_gap / unit_) - pivot_;
+    ease_ = std::max({1.0, front_length, median_loss / 2});
 }
 
 double Scale::cost(double value) const {
