@@ -20,7 +20,8 @@ std::string canonical_device_name(std::string_view reported) {
 }
 
 bool is_named(const Platform& platform, std::string_view part) {
-    const std::string names = platform.vendor + " " + platform.device + "\n" + platform.reported_name;
+    const std::string names =
+        platform.vendor + " " + platform.device + "\n" + platform.reported_name + "\n" + platform.kind;
     return strcasestr(names.c_str(), std::string(part).c_str()) != nullptr;
 }
 

@@ -27,7 +27,7 @@ struct Platform {
 /// One name for a device that drivers spell in several ways, by meta/device_aliases.json.
 std::string canonical_device_name(std::string_view reported);
 
-/// Whether `part` occurs in the vendor or either name, ignoring case.
+/// Whether `part` occurs in the vendor, either name or the kind, ignoring case.
 bool is_named(const Platform& platform, std::string_view part);
 
 } // namespace paretune::repo

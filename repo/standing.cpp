@@ -49,14 +49,15 @@ bool supersedes(const Result& newer, const Result& older) {
         return true;
     }
     if (newer.status != Status::ok) {
-        return !newer.is_cut_short();
+        // A second look that is cut short adds nothing to a first that ran to its end.
+        return !newer.is_cut_short() || newer.stage != Stage::second_look;
     }
     if (newer.stage == Stage::confirmation || newer.stage == Stage::manual) {
         return true;
     }
     // Among quick looks, disturbance only ever adds time.
-    const auto adds_to_older = [&](const auto& entry) { return !older.samples.contains(entry.first); };
-    return std::ranges::any_of(newer.samples, adds_to_older) ||
+    const auto adds_to_older = [&](const auto& metric) { return !older.metrics.contains(metric.first); };
+    return std::ranges::any_of(newer.metrics, adds_to_older) ||
            (older.stage != Stage::confirmation && newer.metrics.at("time") < older.metrics.at("time"));
 }
 

@@ -101,6 +101,13 @@ fs::path default_store_file() {
     return fs::path(home) / ".local/share/paretune/store.db";
 }
 
+bool is_read_only(const fs::path& file) {
+    // The mark counts too, since access() lets root write anything.
+    const fs::path path = fs::canonical(file);
+    return access(path.c_str(), W_OK) != 0 || access(path.parent_path().c_str(), W_OK) != 0 ||
+           (fs::status(path).permissions() & fs::perms::owner_write) == fs::perms::none;
+}
+
 Store::Store(fs::path file, Access access) : file_(std::move(file)) {
     try {
         if (access == Access::write) {
@@ -122,12 +129,12 @@ Store::~Store() = default;
 void Store::open_for_writing() {
     const fs::path path = fs::absolute(file_);
     fs::create_directories(path.parent_path());
+    if (fs::exists(path) && is_read_only(path)) {
+        throw SQLite::Exception("it is read-only");
+    }
     database_ = std::make_unique<SQLite::Database>(path.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE,
                                                    busy_timeout_ms);
     const bool current = is_current(*database_, file_);
-    if (sqlite3_db_readonly(database_->getHandle(), "main") != 0) {
-        throw SQLite::Exception("it is read-only");
-    }
     start_write_ahead_log(*database_);
     database_->exec("PRAGMA synchronous = NORMAL");
     if (!current) {
@@ -141,7 +148,7 @@ void Store::open_for_reading() {
     database_ = std::make_unique<SQLite::Database>(":memory:", SQLite::OPEN_READWRITE);
     if (fs::exists(file_)) {
         const fs::path path = fs::canonical(file_);
-        const bool writable = access(path.c_str(), W_OK) == 0 && access(path.parent_path().c_str(), W_OK) == 0;
+        const bool writable = !is_read_only(path);
         // A reader of a logged database makes two side files. With leave to write it removes them again; without,
         // it must be told that it needs none.
         const bool has_log = fs::exists(path.string() + "-wal");

@@ -16,6 +16,9 @@ namespace paretune::repo {
 /// `paretune/store.db` under XDG_DATA_HOME.
 std::filesystem::path default_store_file();
 
+/// Whether a store that exists may not be written, or is marked as not to be.
+bool is_read_only(const std::filesystem::path& file);
+
 /// A set of results in one SQLite file, which several processes may share. It keeps a write-ahead log, so a commit
 /// survives the death of the process without making a campaign wait for the disk.
 class Store {

@@ -1,10 +1,14 @@
+#include "tuner/cli/best.hpp"
 #include "tuner/cli/check.hpp"
 #include "tuner/cli/command_line.hpp"
 #include "tuner/cli/devices.hpp"
 #include "tuner/cli/init.hpp"
 #include "tuner/cli/list.hpp"
+#include "tuner/cli/results.hpp"
+#include "tuner/cli/run.hpp"
 #include "tuner/cli/simulate.hpp"
 #include "tuner/cli/table.hpp"
+#include "tuner/cli/tune.hpp"
 #include "tuner/measure/interrupt.hpp"
 #include "tuner/worker/serve.hpp"
 
@@ -54,6 +58,10 @@ int run_command(int argc, char** argv) {
     Arguments given;
     CommandLine line;
     add_preparing_commands(line, given);
+    add_tune(line, given.options);
+    add_run(line, given.options);
+    add_results(line, given.options);
+    add_best(line, given.options);
     add_simulate(line, given.options);
     const int status = line.run(argc, argv);
     if (std::fflush(stdout) != 0) {

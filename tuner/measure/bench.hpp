@@ -66,6 +66,12 @@ public:
     /// How many configurations it builds most cheaply at once.
     virtual std::size_t useful_batch() const = 0;
 
+    /// The deadline for a run while nothing is known of how long runs take.
+    virtual double first_run_timeout() const { return 3600; }
+
+    /// False if outputs are judged without any configuration's help, or not at all.
+    virtual bool needs_reference() const { return true; }
+
     /// Builds these side by side, for all workloads. What goes wrong is told by `run`.
     /// `request` says how patient to be with anything that it runs meanwhile.
     virtual void prepare(std::span<const Bindings> configs, Purpose purpose, const RunRequest& request) = 0;

@@ -23,6 +23,10 @@ std::vector<worker::DeviceInfo> list_devices() {
     return devices;
 }
 
+bool is_device_index(std::string_view choice) {
+    return choice.size() <= 2 && choice.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
 std::size_t choose_device(std::span<const worker::DeviceInfo> devices, std::string_view choice) {
     std::vector<std::size_t> matches;
     std::string listing;
@@ -31,10 +35,7 @@ std::size_t choose_device(std::span<const worker::DeviceInfo> devices, std::stri
         if (choice == std::to_string(index)) {
             return index;
         }
-        // A short number is an index, though it may occur in a name too; a long one is a model, such as 3090.
-        const bool is_index = choice.size() <= 2 && choice.find_first_not_of("0123456789") == std::string_view::npos;
-        if (choice.empty() ? platform.kind == "gpu"
-                           : !is_index && (is_named(platform, choice) || platform.kind == choice)) {
+        if (choice.empty() ? platform.kind == "gpu" : !is_device_index(choice) && is_named(platform, choice)) {
             matches.push_back(index);
         }
         listing += fmt::format("\n  {}  {}", index, platform.device);

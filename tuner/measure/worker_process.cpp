@@ -160,11 +160,14 @@ Answer WorkerProcess::call(const worker::Message& request, const Patience& patie
     if (!worker::send_message(stream_, request)) {
         return describe_death();
     }
+    seconds_compiling_ = 0;
     for (Phase phase = patience.first_phase;;) {
+        const Stopwatch clock;
         if (std::optional<WorkerFault> late = wait_for_message(phase, patience)) {
             dismiss();
             return *late;
         }
+        seconds_compiling_ += phase == Phase::compiling ? clock.seconds() : 0;
         std::optional<worker::Message> message = worker::receive_message(stream_);
         if (!message) {
             return describe_death();

@@ -50,6 +50,9 @@ public:
     /// Throws Interrupted, and InputError or RunError if the worker answers with one.
     Answer call(const worker::Message& request, const Patience& patience = {});
 
+    /// How long the latest call spent in the compiling phase.
+    double seconds_compiling() const { return seconds_compiling_; }
+
 private:
     std::optional<WorkerFault> wait_for_message(worker::Phase phase, const Patience& patience);
     double cpu_seconds() const;
@@ -62,6 +65,7 @@ private:
     int stream_ = -1;
     /// The start of what it has printed during this request.
     int printed_ = -1;
+    double seconds_compiling_ = 0;
 };
 
 } // namespace paretune::measure

@@ -37,7 +37,11 @@ void GuardedBuffer::resize(std::uint64_t count) {
     } else if (has_fill()) {
         if (generated_.size() < bytes) {
             generated_.resize(bytes);
-            program::materialize(plan_.fill, plan_.type, sizes_, std::as_writable_bytes(std::span(generated_)));
+            try {
+                program::materialize(plan_.fill, plan_.type, sizes_, std::as_writable_bytes(std::span(generated_)));
+            } catch (const InputError& error) {
+                throw InputError("buffers.{}.fill: {}", plan_.name, error.what());
+            }
         }
         pristine_ = std::string_view(generated_).substr(0, bytes);
     }

@@ -14,9 +14,8 @@ Message answer_with(KernelRunner& runner, const Message& request) {
     } else if (action == "expect") {
         runner.expect(body.at("workload"), request.blobs);
     } else if (action == "build") {
+        runner.release(body.value("release", ""));
         runner.build(body.at("unit"), body.at("source"), body.at("options"));
-    } else if (action == "release") {
-        runner.release(body.at("unit"));
     } else if (action == "prime") {
         answer.body["seconds"] = runner.prime(body.at("job"));
     } else if (action == "run") {

@@ -1,0 +1,149 @@
+#include "tuner/campaign/session.hpp"
+
+#include "support/suggest.hpp"
+#include "tuner/measure/sensor_bench.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <ranges>
+
+namespace paretune::campaign {
+namespace {
+
+using measure::Entry;
+
+/// More would rarely be kept busy, and each holds its own buffers.
+constexpr std::size_t most_workers = 8;
+constexpr std::size_t most_priors = 16;
+
+std::size_t usable_cores() {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : most_workers;
+}
+
+std::unique_ptr<measure::Bench> bench_for(const Subject& subject, const SessionSettings& settings,
+                                          const Bindings& default_config) {
+    const auto useful = static_cast<std::size_t>(std::min<long double>(most_workers, subject.space.valid().value));
+    const measure::BenchSettings bench{.device = settings.device,
+                                       .needed_metrics = subject.goal.needed(),
+                                       .default_config = default_config,
+                                       .build_timeout = settings.build_timeout,
+                                       .workers = settings.workers.value_or(std::min(usable_cores(), useful)),
+                                       .allow_clocks = settings.allow_clocks};
+    return with_sensors(open_bench(subject.program, subject.workloads, bench), subject.program, bench);
+}
+
+} // namespace
+
+Session::Session(const Subject& subject, const SessionSettings& settings)
+    : subject_(subject), settings_(settings),
+      default_config_(subject.space.config(default_point(subject.program, subject.workloads, subject.space))),
+      store_(settings.store, repo::Store::Access::write), bench_(bench_for(subject, settings, default_config_)),
+      ledger_(subject.goal, subject.contexts(subject.program.fingerprint, bench_->platform())),
+      lab_(*bench_, ledger_, store_, default_config_, settings.timeout), screening_(lab_, subject.space) {
+    reload();
+}
+
+void Session::reload() {
+    histories_ = store_.histories(ledger_.contexts().front().fingerprint);
+    ledger_.load(histories_, subject_.space);
+}
+
+std::optional<search::Outcome> Session::reusable(const Entry& entry) const {
+    const repo::Result* failure = entry.failure();
+    if (failure != nullptr && failure->status == repo::Status::timeout) {
+        // A deadline that we chose wobbles with the default's time, so it has to grow clearly.
+        const double allowed = failure->deadline < 0     ? settings_.build_timeout.value_or(0)
+                               : !failure->stopped_early ? settings_.timeout.value_or(lab_.timeout() / 2)
+                               : ledger_.front().empty() ? lab_.timeout()
+                                                         : 2 * measure::run_seconds(ledger_.front().front()->metrics);
+        if (allowed > std::abs(failure->deadline)) {
+            return std::nullopt;
+        }
+    }
+    return ledger_.outcome(entry);
+}
+
+const Entry& Session::measure_anchor(const Bindings& config) {
+    if (const Entry* known = ledger_.find(config); known == nullptr || !reusable(*known)) {
+        anchored_afresh_.insert(config);
+    }
+    screening_.measure_alone(config);
+    reload();
+    return *ledger_.find(config);
+}
+
+std::optional<Bindings> Session::witness() const {
+    for (const repo::History& history : histories_) {
+        if (std::ranges::none_of(ledger_.contexts(), [&](auto& context) { return context.same_as(history.context); })) {
+            continue;
+        }
+        for (const repo::Result& result : history.results | std::views::reverse) {
+            if (result.status == repo::Status::ok && ledger_.find(result.config) == nullptr &&
+                subject_.space.find(result.config)) {
+                return result.config;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+void Session::anchor() {
+    const bool is_vouched_for = !subject_.program.stated_default.empty() && bench_->needs_reference();
+    const Entry* known = ledger_.find(default_config_);
+    // A default that was wrong may have been so only against an earlier default, but a crash or a hang stands.
+    const bool is_broken = known != nullptr && known->failure() != nullptr && reusable(*known) &&
+                           known->failure()->status != repo::Status::wrong && !known->failure()->is_cut_short();
+    const Entry* entry = is_broken && !is_vouched_for ? known : &measure_anchor(default_config_);
+    if (const repo::Result* failure = entry->failure(); failure != nullptr && is_vouched_for) {
+        throw RunError("{}: the default configuration ({}) gives no output to verify the others against.\n  {}: {}\n"
+                       "Mend it, or name another under \"default\"",
+                       subject_.program.file.string(), to_text(default_config_), name_of(failure->status),
+                       failure->reason);
+    }
+    if (entry->failure() != nullptr && !ledger_.front().empty()) {
+        entry = &measure_anchor(Bindings(ledger_.front().front()->config));
+    }
+    for (const std::string& metric : subject_.goal.needed()) {
+        if (entry->failure() == nullptr && !entry->metrics.contains(metric)) {
+            std::vector<std::string> given;
+            std::ranges::copy(entry->metrics | std::views::keys, std::back_inserter(given));
+            throw InputError("{}: its run gave no metric \"{}\"; {}", subject_.program.file.string(), metric,
+                             suggest(metric, given));
+        }
+    }
+    // If one that matched the earlier reference matches this one too, all the earlier results stand again.
+    if (const std::optional<Bindings> config = entry->failure() == nullptr ? witness() : std::nullopt) {
+        if (measure_anchor(*config).failure() == nullptr) {
+            anchored_afresh_.erase(*config);
+        }
+    }
+}
+
+std::vector<std::pair<repo::Context, search::Prior>> Session::priors() const {
+    std::vector<std::pair<repo::Context, search::Prior>> priors;
+    for (const repo::History& history : histories_ | std::views::reverse) {
+        const auto is_own = [&](const repo::Context& context) { return context.same_as(history.context); };
+        // With several datasets, what one of them holds alone is news for the others too.
+        if (priors.size() == most_priors || std::ranges::all_of(ledger_.contexts(), is_own)) {
+            continue;
+        }
+        measure::Ledger other(subject_.goal, {history.context});
+        other.load(std::span(&history, 1), subject_.space);
+        search::Prior prior;
+        for (const Entry& entry : other.entries() | std::views::values) {
+            const Entry* own = ledger_.find(entry.config);
+            const bool is_known = own != nullptr && reusable(*own) && std::ranges::any_of(ledger_.contexts(), is_own);
+            if (std::optional<search::Outcome> outcome = other.outcome(entry); outcome && !is_known) {
+                prior.push_back({*subject_.space.find(entry.config), std::move(*outcome)});
+            }
+        }
+        if (prior.size() > 1) {
+            priors.emplace_back(history.context, std::move(prior));
+        }
+    }
+    return priors;
+}
+
+} // namespace paretune::campaign

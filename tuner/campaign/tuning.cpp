@@ -1,0 +1,128 @@
+#include "tuner/campaign/tuning.hpp"
+
+#include "support/stopwatch.hpp"
+#include "tuner/measure/confirmation.hpp"
+#include "tuner/measure/interrupt.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace paretune::campaign {
+namespace {
+
+using measure::Entry;
+
+/// The shares of the search's time that go to what follows it, and their least seconds.
+constexpr double second_look_share = 0.03;
+constexpr double confirmation_share = 0.06;
+constexpr double least_second_look = 0.1;
+constexpr double least_confirmation = 0.4;
+
+/// Past this many, all failing to build in the same way, the source is at fault and not the values.
+constexpr std::size_t hopeless_builds = 64;
+
+search::Problem problem_of(const Session& session, const TuningSettings& settings, Progress& progress) {
+    const Subject& subject = session.subject();
+    search::Problem problem{.space = subject.space, .budget = settings.budget.configurations, .seed = settings.seed};
+    std::ranges::transform(subject.goal.objectives(), std::back_inserter(problem.maximize),
+                           &program::Objective::maximize);
+    if (!subject.goal.requirements().empty()) {
+        problem.acceptable = [&subject](const space::Point& point, std::span<const double> values) {
+            Metrics metrics;
+            for (std::size_t n = 0; n < values.size(); ++n) {
+                metrics[subject.goal.watched()[n]] = values[n];
+            }
+            return subject.goal.accepts(metrics, subject.space.config(point), subject.workloads.front().sizes);
+        };
+    }
+    if (settings.strategy == search::strategy_names().front()) {
+        for (auto& [context, prior] : session.priors()) {
+            progress.priors.emplace_back(context, prior.size());
+            problem.priors.push_back(std::move(prior));
+        }
+    }
+    return problem;
+}
+
+void refuse_if_nothing_builds(const Session& session) {
+    const auto entries = session.ledger().entries() | std::views::values;
+    const repo::Result* first = entries.front().failure();
+    const auto fails_alike = [&](const Entry& entry) {
+        const repo::Result* failure = entry.failure();
+        return failure != nullptr && failure->status == repo::Status::build_failed && failure->reason == first->reason;
+    };
+    if (entries.size() == hopeless_builds && first != nullptr && std::ranges::all_of(entries, fails_alike)) {
+        throw RunError("{}: the first {} configurations all fail to build in the same way: {}\nMend that, or run the "
+                       "same command to go on regardless",
+                       session.subject().program.file.string(), hopeless_builds, first->reason);
+    }
+}
+
+/// The time that confirming will take at the least: a build like the default's, and three rounds.
+double time_to_confirm(const Session& session, double anchoring_seconds) {
+    const Entry* entry = session.ledger().find(session.default_config());
+    const double run = entry == nullptr || entry->metrics.empty() ? 0 : measure::run_seconds(entry->metrics);
+    return anchoring_seconds / 2 + 6 * run * static_cast<double>(session.subject().workloads.size());
+}
+
+void run_campaign(Session& session, const TuningSettings& settings, Progress& progress,
+                  const std::function<void()>& report) {
+    const Stopwatch clock;
+    const space::Space& space = session.subject().space;
+    report();
+    session.anchor();
+
+    const auto strategy = make_strategy(settings.strategy, problem_of(session, settings, progress));
+    for (const Entry& entry : session.ledger().entries() | std::views::values) {
+        if (std::optional<search::Outcome> outcome = session.reusable(entry)) {
+            strategy->tell({*space.find(entry.config), std::move(*outcome)});
+            ++(session.was_stored(entry.config) ? progress.reused : progress.measured);
+        }
+    }
+    Budget budget = settings.budget;
+    const double anchoring = clock.seconds();
+    if (budget.seconds) {
+        const double reserve =
+            *budget.seconds * (second_look_share + confirmation_share) + time_to_confirm(session, anchoring);
+        *budget.seconds -= anchoring + std::min(reserve, *budget.seconds / 3);
+    }
+    progress.phase = Progress::Phase::searching;
+    report();
+    const Ending ending =
+        run_loop(*strategy, session.screening(), budget, progress.measured + progress.reused, [&](auto&) {
+            ++progress.measured;
+            refuse_if_nothing_builds(session);
+            report();
+        });
+
+    progress.phase = Progress::Phase::confirming;
+    report();
+    const double searching = clock.seconds() - anchoring;
+    const double at_most =
+        settings.budget.seconds ? *settings.budget.seconds * 2 * second_look_share : std::max(searching, 5.0);
+    session.screening().take_second_looks(std::max(least_second_look, second_look_share * searching), at_most);
+    confirm_finalists(session.lab(), std::max(least_confirmation, confirmation_share * searching));
+    const bool knows_all = static_cast<long double>(progress.measured + progress.reused) >= space.valid().value;
+    progress.ending = knows_all && space.valid().exact ? Ending::space_exhausted : ending;
+}
+
+} // namespace
+
+Progress tune(Session& session, const TuningSettings& settings,
+              const std::function<void(const Progress&)>& on_progress) {
+    Progress progress{.total = settings.budget.configurations};
+    if (const long double valid = session.subject().space.valid().value;
+        valid < static_cast<long double>(progress.total.value_or(1e12))) {
+        progress.total = static_cast<std::size_t>(valid);
+    }
+    progress.may_converge = settings.strategy == search::strategy_names().front() && !settings.budget.configurations &&
+                            !settings.budget.seconds;
+    try {
+        run_campaign(session, settings, progress, [&] { on_progress(progress); });
+    } catch (const measure::Interrupted&) {
+        progress.ending = Ending::interrupted;
+    }
+    return progress;
+}
+
+} // namespace paretune::campaign

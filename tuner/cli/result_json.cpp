@@ -1,0 +1,83 @@
+#include "tuner/cli/result_json.hpp"
+
+#include "repo/result_json.hpp"
+#include "tuner/cli/findings.hpp"
+
+#include <fmt/chrono.h>
+
+namespace paretune::cli {
+namespace {
+
+Json entry_json(const measure::Entry* entry) {
+    if (entry == nullptr) {
+        return nullptr;
+    }
+    const bool verified = std::ranges::all_of(entry->results, [](const auto& result) { return result->verified; });
+    return {{"id", entry->results.front()->id},
+            {"config", entry->config},
+            {"metrics", entry->metrics},
+            {"verified", verified}};
+}
+
+Json entries_json(std::span<const measure::Entry* const> entries) {
+    Json list = Json::array();
+    std::ranges::transform(entries, std::back_inserter(list), entry_json);
+    return list;
+}
+
+} // namespace
+
+Json result_json(const repo::Context& context, const repo::Result& result) {
+    repo::Samples others = result.samples;
+    const auto times = others.extract("time");
+    Json element{{"id", result.id},
+                 {"config", result.config},
+                 {"status", name_of(result.status)},
+                 {"metrics", result.metrics},
+                 {"samples", times ? times.mapped() : std::vector<double>()},
+                 {"other_samples", others},
+                 {"verified", result.verified},
+                 {"stage", name_of(result.stage)},
+                 {"stopped_early", result.stopped_early},
+                 {"dataset", context.dataset},
+                 {"sizes", context.sizes},
+                 {"device", context.platform.device},
+                 {"platform", context.platform},
+                 {"measured_at", fmt::format("{:%FT%TZ}", fmt::gmtime(result.measured_at / 1'000'000))}};
+    if (result.status != repo::Status::ok) {
+        element["reason"] = result.reason;
+    }
+    return element;
+}
+
+Json verdict_json(const campaign::Subject& subject, const measure::Ledger& ledger, const measure::Verdict& verdict) {
+    Json all{{"program", subject.program.name},
+             {"device", ledger.contexts().front().platform.device},
+             {"inputs", Json::array()},
+             {"best", entry_json(verdict.best)},
+             {"default", entry_json(verdict.baseline)},
+             {"confirmed", verdict.is_confirmed},
+             {"speedup", nullptr},
+             {"tied", entries_json(verdict.tied)},
+             {"failures", Json::object()}};
+    for (const repo::Context& context : ledger.contexts()) {
+        all["inputs"].push_back({{"dataset", context.dataset}, {"sizes", context.sizes}});
+    }
+    if (verdict.best != nullptr) {
+        all["best"]["options"] = build_options(subject, ledger, verdict.best->config);
+    }
+    if (verdict.speedup) {
+        all["speedup"] = {
+            {"ratio", verdict.speedup->ratio}, {"low", verdict.speedup->low}, {"high", verdict.speedup->high}};
+    }
+    if (ledger.goal().objectives().size() > 1) {
+        all["front"] = entries_json(verdict.front);
+        all["knee"] = entry_json(verdict.knee);
+    }
+    for (const FailureGroup& group : failure_groups(ledger)) {
+        all["failures"][group.kind] = group.count;
+    }
+    return all;
+}
+
+} // namespace paretune::cli

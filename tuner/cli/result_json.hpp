@@ -1,0 +1,15 @@
+#pragma once
+
+#include "support/json.hpp"
+#include "tuner/campaign/subject.hpp"
+#include "tuner/measure/verdict.hpp"
+
+namespace paretune::cli {
+
+/// One element of `results --json`.
+Json result_json(const repo::Context& context, const repo::Result& result);
+
+/// What `tune`, `best` and `prune` have in common: best, speedup, tied, front and so on.
+Json verdict_json(const campaign::Subject& subject, const measure::Ledger& ledger, const measure::Verdict& verdict);
+
+} // namespace paretune::cli

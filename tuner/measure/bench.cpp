@@ -1,0 +1,22 @@
+#include "tuner/measure/bench.hpp"
+
+#include "tuner/measure/kernel_bench.hpp"
+
+namespace paretune::measure {
+
+std::unique_ptr<Bench> open_bench(const program::Program& program, std::span<const program::Workload> workloads,
+                                  const BenchSettings& settings) {
+    if (std::holds_alternative<program::KernelBody>(program.body)) {
+        return open_kernel_bench(program, workloads, settings);
+    }
+    throw InputError("{}: only the search space of a T1 file is read, so it can be checked but not run; describe the "
+                     "kernel in a program file, starting with `paretune init`",
+                     program.file.string());
+}
+
+std::string options_to_paste(const program::Program& program, const program::Workload& workload,
+                             const Bindings& config) {
+    return kernel_options(program, workload, config);
+}
+
+} // namespace paretune::measure

@@ -1,0 +1,305 @@
+#include "tuner/measure/kernel_bench.hpp"
+
+#include "support/files.hpp"
+#include "support/hash.hpp"
+#include "tuner/measure/devices.hpp"
+#include "tuner/measure/kernel_builder.hpp"
+
+#include <ranges>
+
+namespace paretune::measure {
+namespace {
+
+using repo::Status;
+
+constexpr std::size_t most_jobs_remembered = 4096;
+
+const program::KernelBody& body_of(const program::Program& program) {
+    return std::get<program::KernelBody>(program.body);
+}
+
+class KernelBench : public Bench {
+public:
+    KernelBench(const program::Program& program, std::span<const program::Workload> workloads, BenchSettings settings);
+
+    const repo::Platform& platform() const override { return device_.platform; }
+    std::size_t useful_batch() const override { return workers_.size() * (joins_ ? 24 : 8); }
+    double first_run_timeout() const override { return 60; }
+    bool needs_reference() const override;
+    void prepare(std::span<const Bindings> configs, Purpose purpose, const RunRequest& request) override;
+    std::string identity(const Bindings& config) const override;
+    RunOutcome run(const Bindings& config, std::size_t workload, const RunRequest& request) override;
+    Metrics extra_metrics(const Bindings& config, std::size_t workload, const RunRequest& request) override;
+
+private:
+    struct Reference {
+        /// False until the outputs of the reference steps, or of a first configuration, are known.
+        bool is_known = false;
+        std::string label;
+    };
+
+    std::string place(std::size_t workload, std::variant<program::KernelPlan, program::Refusal> planned);
+    void isolate(Job& job) const;
+    Patience patience(const RunRequest& request) const;
+    std::optional<WorkerFault> adopt_outputs(KernelWorker& worker, Job& job, const RunRequest& request);
+    void run_reference_steps(std::size_t workload, const RunRequest& request);
+    Answer attempt(KernelWorker& worker, Job& job, const Bindings& config, const RunRequest& request,
+                   bool with_transfers);
+    RunOutcome run_job(const Bindings& config, std::size_t workload, const RunRequest& request, bool with_transfers);
+
+    const program::Program& program_;
+    std::span<const program::Workload> workloads_;
+    BenchSettings settings_;
+    KernelSource source_;
+    worker::DeviceInfo device_;
+    ScratchFolder scratch_;
+    KernelSetup setup_;
+    std::vector<Reference> references_;
+    std::vector<KernelWorker> workers_;
+    /// By identity, so that configurations which differ in nothing that matters share a job.
+    std::map<std::string, Job> jobs_;
+    /// The identities of each prepared configuration's jobs, by workload.
+    std::map<Bindings, std::vector<std::string>> prepared_;
+    bool joins_ = false;
+    /// Times that a variant failed in a joint build and passed alone.
+    std::size_t joint_mishaps_ = 0;
+    KernelBuilder::Report priming_;
+    double first_build_ = 0;
+};
+
+KernelBench::KernelBench(const program::Program& program, std::span<const program::Workload> workloads,
+                         BenchSettings settings)
+    : program_(program), workloads_(workloads), settings_(std::move(settings)), source_(body_of(program).source),
+      setup_{.scratch = scratch_.path()} {
+    double bytes = 0;
+    for (const program::Workload& workload : workloads) {
+        KernelSetup::Inputs& inputs = setup_.workloads.emplace_back(plan_buffers(program, workload), workload.sizes);
+        std::ranges::transform(inputs.buffers, std::back_inserter(inputs.expected), &program::BufferPlan::expected);
+        references_.push_back({.is_known = !needs_reference() && body_of(program).reference_steps.empty()});
+        const auto planned = plan_kernel(program, workload, settings_.default_config);
+        for (std::size_t n = 0; n < inputs.buffers.size() && planned.index() == 0; ++n) {
+            bytes += static_cast<double>(std::get<0>(planned).counts[n] * inputs.buffers[n].type.bytes());
+        }
+    }
+    const std::vector<worker::DeviceInfo> devices = list_devices();
+    setup_.device = choose_device(devices, settings_.device);
+    device_ = devices[setup_.device];
+    // Each worker holds the buffers, their first content and the expected outputs.
+    const double room = static_cast<double>(device_.memory_bytes) / 2 / (3 * bytes + 1);
+    while (workers_.empty() ||
+           (workers_.size() < settings_.workers && static_cast<double>(workers_.size() + 1) < room)) {
+        workers_.emplace_back(setup_);
+    }
+    std::vector<std::string> kernels;
+    std::ranges::transform(body_of(program).steps, std::back_inserter(kernels), &program::Step::kernel);
+    joins_ = source_.can_join(kernels) && !settings_.needed_metrics.contains("build_time");
+}
+
+bool KernelBench::needs_reference() const {
+    const program::KernelBody& body = body_of(program_);
+    const auto lacks_expected = [](const program::Buffer& buffer) { return buffer.output && !buffer.expected_file; };
+    return body.reference_steps.empty() && (std::ranges::any_of(body.buffers, lacks_expected) ||
+                                            std::ranges::none_of(body.buffers, &program::Buffer::output));
+}
+
+std::string KernelBench::place(std::size_t workload, std::variant<program::KernelPlan, program::Refusal> planned) {
+    Job job;
+    if (auto* plan = std::get_if<program::KernelPlan>(&planned)) {
+        plan->macros.merge(size_macros(program_, workloads_[workload]));
+        job.macros = source_.used(plan->macros);
+        job.options = plan->options;
+        job.launch = {.workload = workload, .counts = plan->counts, .launches = plan->launches};
+    } else {
+        job.fault = WorkerFault{{Status::launch_failed, std::get<program::Refusal>(planned).reason}, true};
+    }
+    std::string identity =
+        content_hash(dump({job.macros, job.options, job.launch, job.fault ? job.fault->reason : ""}));
+    jobs_.try_emplace(identity, std::move(job));
+    return identity;
+}
+
+void KernelBench::isolate(Job& job) const {
+    if (!job.unit || job.unit->variants > 1) {
+        job.assign(std::make_shared<const Unit>(source_.unit(std::span(&job.macros, 1), job.options)), 0);
+    }
+}
+
+Patience KernelBench::patience(const RunRequest& request) const {
+    Patience patience{.compiling = build_deadline(settings_, first_build_), .running = request.timeout};
+    if (request.time_to_beat) {
+        patience.cut_after = hopeless_after(*request.time_to_beat);
+        if (platform().kind == "cpu") {
+            const double to_match_best = *request.time_to_beat * static_cast<double>(platform().compute_units);
+            patience.cut_after_cpu = std::max(2 * to_match_best, *patience.cut_after / 2);
+        }
+    }
+    return patience;
+}
+
+void KernelBench::prepare(std::span<const Bindings> configs, Purpose purpose, const RunRequest& request) {
+    if (jobs_.size() > most_jobs_remembered) {
+        jobs_.clear();
+    }
+    prepared_.clear();
+    std::vector<Job*> unbuilt;
+    for (const Bindings& config : configs) {
+        std::vector<std::string>& identities = prepared_[config] = {};
+        for (std::size_t workload = 0; workload < workloads_.size(); ++workload) {
+            identities.push_back(place(workload, plan_kernel(program_, workloads_[workload], config)));
+            Job* job = &jobs_.at(identities.back());
+            const bool is_ready = job->unit && (purpose == Purpose::search || job->unit->variants == 1);
+            if (!is_ready && !job->fault && std::ranges::count(unbuilt, job) == 0) {
+                unbuilt.push_back(job);
+            }
+        }
+    }
+    // Priming moves compiling onto all the cores, which pays as long as it runs less of the kernels than it saves.
+    const auto helpers = static_cast<double>(workers_.size() - 1);
+    const bool primes = device_.compiles_at_launch && unbuilt.size() > 1 && helpers > 0 &&
+                        priming_.run_seconds <= 1 + helpers * priming_.compile_seconds / 2;
+    const bool joins = joins_ && purpose == Purpose::search && joint_mishaps_ < 3;
+    const auto report = KernelBuilder(source_, workers_, {joins, primes, patience(request)}).build(unbuilt);
+    joint_mishaps_ += report.wrongly_blamed;
+    priming_.compile_seconds += report.compile_seconds;
+    priming_.run_seconds += report.run_seconds;
+    if (purpose == Purpose::comparison) {
+        // Where the buffers lie in memory differs between processes, and shows in the times.
+        for (const std::string& identity : prepared_ | std::views::values | std::views::join) {
+            jobs_.at(identity).home = 0;
+        }
+    }
+}
+
+std::string KernelBench::identity(const Bindings& config) const {
+    return dump(prepared_.at(config));
+}
+
+std::optional<WorkerFault> KernelBench::adopt_outputs(KernelWorker& worker, Job& job, const RunRequest& request) {
+    const Answer answer = worker.launch("run", job, {.verify = true, .as_reference = true}, patience(request));
+    if (const auto* fault = std::get_if<WorkerFault>(&answer)) {
+        return *fault;
+    }
+    KernelSetup::Inputs& inputs = setup_.workloads[job.launch.workload];
+    for (std::size_t n = 0; n < inputs.buffers.size(); ++n) {
+        const worker::Blob& stated = inputs.buffers[n].expected;
+        inputs.expected[n] = stated ? stated : std::get<worker::Message>(answer).blobs.at(n);
+    }
+    return std::nullopt;
+}
+
+void KernelBench::run_reference_steps(std::size_t workload, const RunRequest& request) {
+    Job& job = jobs_.at(place(workload, *plan_reference(program_, workloads_[workload], settings_.default_config)));
+    isolate(job);
+    // A plain reference may be far slower than anything that is tuned.
+    constexpr double least_patience = 600;
+    if (const auto fault = adopt_outputs(workers_[0], job, {.timeout = std::max(request.timeout, least_patience)})) {
+        throw RunError("{}: verify.steps: the reference failed, so nothing can be verified: {}", program_.file.string(),
+                       fault->status == Status::build_failed ? first_error(fault->reason) : fault->reason);
+    }
+    references_[workload].is_known = true;
+}
+
+Answer KernelBench::attempt(KernelWorker& worker, Job& job, const Bindings& config, const RunRequest& request,
+                            bool with_transfers) {
+    Reference& reference = references_[job.launch.workload];
+    const bool is_reference = !reference.is_known;
+    if (is_reference) {
+        if (const auto fault = adopt_outputs(worker, job, request)) {
+            return *fault;
+        }
+    }
+    const worker::RunOptions options{.verify = request.verify || job.strikes > 0, .with_transfers = with_transfers};
+    Patience limits = patience(request);
+    if (!options.verify) {
+        // A repeat sends no notices, which would disturb it, so one deadline covers restoring the buffers too.
+        limits = {worker::Phase::running, limits.compiling, 2 * request.timeout + 10};
+    }
+    Answer answer = worker.launch("run", job, options, limits);
+    if (auto* fault = std::get_if<WorkerFault>(&answer); is_reference && fault == nullptr) {
+        reference = {true, content_hash(to_text(config))};
+    } else if (is_reference && fault->status == Status::wrong) {
+        fault->reason = "it does not repeat its own output, or misses the expected one: " + fault->reason;
+    }
+    return answer;
+}
+
+RunOutcome KernelBench::run_job(const Bindings& config, std::size_t workload, const RunRequest& request,
+                                bool with_transfers) {
+    if (!references_[workload].is_known && !body_of(program_).reference_steps.empty()) {
+        run_reference_steps(workload, request);
+    }
+    Job& job = jobs_.at(prepared_.at(config).at(workload));
+    Answer answer = job.fault ? *job.fault : attempt(workers_[job.home], job, config, request, with_transfers);
+    const auto* fault = std::get_if<WorkerFault>(&answer);
+    // The worker or the joint build may be to blame, so the configuration gets a try with neither. But one that is
+    // wrong twice is wrong, even if not every time.
+    if (fault != nullptr && !fault->certain && job.strikes < (fault->status == Status::wrong ? 1 : 2)) {
+        const bool was_joint = job.unit->variants > 1;
+        isolate(job);
+        if (device_.compiles_at_launch && was_joint && workers_[job.home].is_running()) {
+            // Through the disk cache, this spares the fresh worker its slow first build.
+            workers_[job.home].build(*job.unit, patience(request).compiling);
+        }
+        KernelWorker fresh(setup_);
+        RunRequest verified = request;
+        verified.verify = true;
+        answer = attempt(fresh, job, config, verified, with_transfers);
+        fault = std::get_if<WorkerFault>(&answer);
+        if (fault == nullptr || !workers_[job.home].is_running()) {
+            workers_[job.home] = std::move(fresh);
+        }
+        if (fault == nullptr) {
+            job.fault.reset();
+            ++job.strikes;
+            joint_mishaps_ += was_joint ? 1 : 0;
+        }
+    }
+    const std::string& label = references_[workload].label;
+    if (fault != nullptr) {
+        Fault told = *fault;
+        told.reason = told.status == Status::build_failed ? first_error(told.reason) : told.reason;
+        told.reference = label;
+        return told;
+    }
+    first_build_ = first_build_ > 0 ? first_build_ : job.build_time;
+    const Json& body = std::get<worker::Message>(answer).body;
+    Sample sample{.metrics = body.at("metrics"), .verified = true, .reference = label};
+    sample.metrics["build_time"] = job.build_time;
+    sample.undisturbed_time = sample.metrics.at("time");
+    if (platform().kind == "cpu") {
+        const double spread = body.at("cpu_seconds").get<double>() / static_cast<double>(platform().compute_units);
+        sample.undisturbed_time = std::min(sample.undisturbed_time, spread);
+    }
+    return sample;
+}
+
+RunOutcome KernelBench::run(const Bindings& config, std::size_t workload, const RunRequest& request) {
+    return run_job(config, workload, request, settings_.needed_metrics.contains("time_with_transfers"));
+}
+
+Metrics KernelBench::extra_metrics(const Bindings& config, std::size_t workload, const RunRequest& request) {
+    const RunOutcome outcome = run_job(config, workload, request, true);
+    const auto* sample = std::get_if<Sample>(&outcome);
+    return sample == nullptr ? Metrics() : Metrics{*sample->metrics.find("time_with_transfers")};
+}
+
+} // namespace
+
+std::unique_ptr<Bench> open_kernel_bench(const program::Program& program, std::span<const program::Workload> workloads,
+                                         const BenchSettings& settings) {
+    return std::make_unique<KernelBench>(program, workloads, settings);
+}
+
+std::string kernel_options(const program::Program& program, const program::Workload& workload, const Bindings& config) {
+    auto plan = std::get<program::KernelPlan>(plan_kernel(program, workload, config));
+    plan.macros.merge(KernelSource(body_of(program).source).used(size_macros(program, workload)));
+    std::string options;
+    for (const auto& [name, value] : plan.macros) {
+        const std::string text = to_text(value);
+        options += fmt::format("-D{0}={2}{1}{2} ", name, text, text.find(' ') == std::string::npos ? "" : "\"");
+    }
+    options += plan.options;
+    return options.erase(options.find_last_not_of(' ') + 1);
+}
+
+} // namespace paretune::measure

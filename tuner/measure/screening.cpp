@@ -1,0 +1,153 @@
+#include "tuner/measure/screening.hpp"
+
+#include "support/stopwatch.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+namespace paretune::measure {
+namespace {
+
+/// A round that takes less is cheap beside a build, and short enough for one interruption to spoil.
+constexpr double cheap_round = 0.02;
+/// Lags, as factors behind the front: no longer a contender, and beyond anything that noise explains.
+constexpr double behind = 1.15;
+constexpr double hopeless = 50;
+
+/// A batch is lost if the tuner is killed, and shows no progress while it builds.
+constexpr double longest_batch = 8;
+constexpr std::size_t second_look_batch = 8;
+
+} // namespace
+
+std::size_t Screening::useful_batch(double seconds) const {
+    const auto most = static_cast<double>(lab_.bench().useful_batch());
+    const double affordable = seconds_each_ > 0 ? std::min(seconds, longest_batch) / seconds_each_ : most / 3;
+    // Fewer than an eighth would leave workers idle.
+    return static_cast<std::size_t>(std::clamp(affordable, std::ceil(most / 8), most));
+}
+
+bool Screening::sample(Runs& runs, bool may_cut_short) {
+    const Ledger& ledger = lab_.ledger();
+    for (double quickest = std::numeric_limits<double>::infinity();;) {
+        const double seconds = lab_.run_round(runs, runs.rounds() == 0, may_cut_short);
+        const auto costs = runs.has_failed() ? std::nullopt : ledger.costs_of(runs.config(), runs.metrics());
+        if (!costs) {
+            return false;
+        }
+        const repo::Costs& undisturbed = undisturbed_[runs.config()] =
+            ledger.costs_of(runs.config(), runs.undisturbed_metrics()).value_or(*costs);
+        const double lag = ledger.lag(*costs);
+        const double least_lag = std::min(lag, ledger.lag(undisturbed));
+        // The first round includes verifying, so its runs may be cheap though it was not.
+        quickest = std::min({quickest, seconds, run_seconds(runs.metrics())});
+        const bool is_cheap = quickest < cheap_round;
+        const std::size_t for_contender = quickest < cheap_round / 20 ? 9 : is_cheap ? 5 : 2;
+        const std::size_t for_loser = least_lag > hopeless ? 1 : (least_lag > behind ? 1 : 2) + (is_cheap ? 1 : 0);
+        const std::size_t wanted = ledger.goal().needed().contains("time_variation")
+                                       ? std::max<std::size_t>(5, for_contender)
+                                   : lag > behind ? for_loser
+                                                  : for_contender;
+        if (runs.rounds() >= wanted) {
+            return runs.rounds() < for_contender;
+        }
+    }
+}
+
+void Screening::screen(std::span<const Bindings> configs, repo::Stage stage,
+                       const std::function<bool(const Entry&)>& go_on) {
+    lab_.bench().prepare(configs, Purpose::search, lab_.request(0, true, true));
+    for (const Bindings& config : configs) {
+        const std::string identity = lab_.bench().identity(config);
+        auto twin = measured_.find(identity);
+        if (twin == measured_.end()) {
+            Runs runs(config, lab_.workloads());
+            const bool stopped_early = sample(runs, true);
+            twin = measured_.try_emplace(identity, std::move(runs), stopped_early).first;
+        }
+        const auto& [runs, stopped_early] = twin->second;
+        lab_.record(std::array{runs.on_behalf_of(config)}, {.stage = stage, .stopped_early = stopped_early});
+        if (!go_on(*lab_.ledger().find(config))) {
+            return;
+        }
+    }
+}
+
+void Screening::evaluate(std::span<const space::Point> points, const Listener& listener) {
+    const Stopwatch clock;
+    std::vector<Bindings> configs;
+    std::ranges::transform(points, std::back_inserter(configs), [&](auto& point) { return space_.config(point); });
+    screen(configs, repo::Stage::search, [&](const Entry& entry) {
+        return listener({*space_.find(entry.config), lab_.ledger().outcome(entry).value_or(search::Outcome())});
+    });
+    seconds_each_ = clock.seconds() / static_cast<double>(points.size());
+}
+
+const Entry& Screening::measure_alone(const Bindings& config) {
+    lab_.bench().prepare(std::array{config}, Purpose::comparison, lab_.request(0, true, false));
+    Runs runs(config, lab_.workloads());
+    const bool stopped_early = sample(runs, false);
+    lab_.record(std::array{runs}, {.stopped_early = stopped_early});
+    measured_.insert_or_assign(lab_.bench().identity(config), std::pair(std::move(runs), stopped_early));
+    return *lab_.ledger().find(config);
+}
+
+std::vector<const Entry*> Screening::likeliest_wronged(bool noise_is_proven) const {
+    const Ledger& ledger = lab_.ledger();
+    std::multimap<double, const Entry*> by_lag;
+    for (const Entry& entry : ledger.entries() | std::views::values) {
+        if (entry.was_revisited || entry.config == lab_.default_config()) {
+            continue;
+        }
+        if (entry.costs) {
+            const auto undisturbed = undisturbed_.find(entry.config);
+            const double lag = ledger.lag(*entry.costs);
+            const double least_lag = undisturbed == undisturbed_.end() ? lag : ledger.lag(undisturbed->second);
+            // Those on the front are finalists anyway. The mean trusts neither figure alone.
+            if (least_lag <= hopeless && (lag > 1 || !entry.is_acceptable)) {
+                by_lag.emplace((entry.is_acceptable ? 1 : hopeless) * std::sqrt(lag * least_lag), &entry);
+            }
+        } else if (noise_is_proven && entry.failure() != nullptr && entry.failure()->is_cut_short()) {
+            by_lag.emplace(hopeless, &entry);
+        }
+    }
+    const auto entries = by_lag | std::views::values;
+    return {entries.begin(), entries.end()};
+}
+
+void Screening::take_second_looks(double seconds, double at_most) {
+    const Stopwatch clock;
+    bool noise_is_proven = false;
+    for (measured_.clear(); clock.seconds() < std::min(seconds, at_most);) {
+        std::vector<Bindings> configs;
+        std::map<Bindings, double> former_costs;
+        double expected = clock.seconds();
+        for (const Entry* entry : likeliest_wronged(noise_is_proven) | std::views::take(second_look_batch)) {
+            if (expected > seconds) {
+                break;
+            }
+            configs.push_back(entry->config);
+            former_costs[entry->config] = entry->costs ? entry->costs->front() : entry->failure()->deadline;
+            expected += entry->costs ? 2 * run_seconds(entry->metrics) : entry->failure()->deadline;
+        }
+        if (configs.empty()) {
+            return;
+        }
+        const Stopwatch batch;
+        bool found_wronged = false;
+        screen(configs, repo::Stage::second_look, [&](const Entry& entry) {
+            constexpr double beyond_jitter = 1.5;
+            found_wronged =
+                found_wronged ||
+                (entry.costs && repo::advantage(entry.costs->front(), former_costs[entry.config]) > beyond_jitter);
+            return clock.seconds() < at_most;
+        });
+        if (found_wronged) {
+            noise_is_proven = true;
+            seconds = std::max(seconds, clock.seconds() + 3 * batch.seconds());
+        }
+    }
+}
+
+} // namespace paretune::measure

@@ -1,0 +1,109 @@
+#include "tuner/measure/verdict.hpp"
+
+#include "tuner/measure/runs.hpp"
+
+#include <algorithm>
+
+namespace paretune::measure {
+namespace {
+
+struct Member {
+    const Entry* entry;
+    std::vector<double> costs;
+    bool is_baseline;
+    bool may_win;
+};
+
+std::vector<Member> members_of(const Ledger& ledger) {
+    const bool single = ledger.goal().objectives().size() == 1;
+    std::vector<Member> members;
+    for (const auto& [config, results] : ledger.latest_trial()) {
+        const Entry* entry = ledger.find(config);
+        std::vector<double> costs = costs_by_round(ledger, results);
+        if (costs.size() > 1 && entry->costs) {
+            const bool may_win = single ? entry->is_acceptable : std::ranges::count(ledger.front(), entry) > 0;
+            members.push_back({entry, std::move(costs), results.front().baseline, may_win});
+        }
+    }
+    return members;
+}
+
+/// The member that may win and did best; none if a configuration outside the trial looks better than all of them.
+const Member* leader_of(const std::vector<Member>& members, const Entry& overall_best) {
+    const Member* leader = nullptr;
+    bool is_outdone = true;
+    for (const Member& member : members) {
+        is_outdone =
+            is_outdone && (!member.entry->is_acceptable || overall_best.costs->front() < member.entry->best_costs[0]);
+        if (member.may_win && (leader == nullptr || paired_advantage(member.costs, leader->costs, 0.5).ratio > 1)) {
+            leader = &member;
+        }
+    }
+    return is_outdone ? nullptr : leader;
+}
+
+} // namespace
+
+std::vector<double> costs_by_round(const Ledger& ledger, std::span<const repo::Result> results) {
+    std::vector<double> costs;
+    for (std::size_t round = 0;; ++round) {
+        std::vector<Metrics> measured;
+        for (const repo::Result& result : results) {
+            const std::vector<double>& times = result.samples.at("time");
+            if (round == times.size()) {
+                return costs;
+            }
+            Metrics& metrics = measured.emplace_back(with_time(result.metrics, times[round]));
+            for (const auto& [metric, values] : result.samples) {
+                if (values.size() == times.size()) {
+                    metrics[metric] = values[round];
+                }
+            }
+        }
+        const std::optional<repo::Costs> all = ledger.costs_of(results.front().config, std::move(measured));
+        if (!all) {
+            return {};
+        }
+        costs.push_back(all->front());
+    }
+}
+
+Verdict judge(const Ledger& ledger) {
+    Verdict verdict;
+    if (ledger.front().empty()) {
+        return verdict;
+    }
+    verdict.best = ledger.front().front();
+    if (ledger.goal().objectives().size() > 1) {
+        verdict.front = ledger.front();
+        std::vector<repo::Costs> costs;
+        std::ranges::transform(verdict.front, std::back_inserter(costs), [](const Entry* one) { return *one->costs; });
+        verdict.knee = verdict.front[repo::knee(costs)];
+    }
+    const std::vector<Member> members = members_of(ledger);
+    const Member* winner = leader_of(members, *verdict.best);
+    if (winner == nullptr) {
+        return verdict;
+    }
+    const auto against = [&](const Member& rival) {
+        return paired_advantage(winner->costs, rival.costs, confidence_among(members.size()));
+    };
+    if (const auto baseline = std::ranges::find_if(members, &Member::is_baseline); baseline != members.end()) {
+        if (baseline->may_win && against(*baseline).low <= 1) {
+            winner = &*baseline;
+        }
+        verdict.baseline = baseline->entry;
+        verdict.speedup = against(*baseline);
+    }
+    verdict.best = winner->entry;
+    verdict.is_confirmed = true;
+    verdict.rounds = winner->costs.size();
+    for (const Member& member : members) {
+        if (&member != winner && member.entry->is_acceptable && against(member).low <= 1) {
+            verdict.tied.push_back(member.entry);
+        }
+    }
+    return verdict;
+}
+
+} // namespace paretune::measure
