@@ -65,6 +65,8 @@ public:
 
     const repo::Platform& platform() const override { return inner_->platform(); }
     std::size_t useful_batch() const override { return inner_->useful_batch(); }
+    double first_run_timeout() const override { return inner_->first_run_timeout(); }
+    bool needs_reference() const override { return inner_->needs_reference(); }
     std::vector<std::string> warnings() const override { return inner_->warnings(); }
 
     void prepare(std::span<const Bindings> configs, Purpose purpose, const RunRequest& request) override {
