@@ -4,6 +4,7 @@
 #include "tuner/cli/devices.hpp"
 #include "tuner/cli/init.hpp"
 #include "tuner/cli/list.hpp"
+#include "tuner/cli/prune.hpp"
 #include "tuner/cli/results.hpp"
 #include "tuner/cli/run.hpp"
 #include "tuner/cli/simulate.hpp"
@@ -62,6 +63,7 @@ int run_command(int argc, char** argv) {
     add_run(line, given.options);
     add_results(line, given.options);
     add_best(line, given.options);
+    add_prune(line, given.options);
     add_simulate(line, given.options);
     const int status = line.run(argc, argv);
     if (std::fflush(stdout) != 0) {
