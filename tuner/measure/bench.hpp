@@ -100,12 +100,17 @@ struct BenchSettings {
     Bindings default_config;
     /// Without it, a build may take many times as long as the first one did.
     std::optional<double> build_timeout;
+    /// For the default's first run, if opening the bench makes one: --timeout, if given.
+    std::optional<double> run_timeout;
     /// How many may build side by side.
     std::size_t workers = 1;
     bool allow_clocks = false;
 };
 
 /// The bench for this kind of program. `program` and `workloads` must outlive it. Throws InputError or RunError.
+/// For a command this builds and runs the default once, to see which files it reads. So key results by
+/// `program::current_fingerprint(program)` (tuner/program/inputs.hpp), called after this. Without a bench,
+/// `Program::fingerprint` is right as it is.
 std::unique_ptr<Bench> open_bench(const program::Program& program, std::span<const program::Workload> workloads,
                                   const BenchSettings& settings);
 

@@ -14,6 +14,8 @@ struct Template {
         bool is_placeholder = false;
     };
     std::vector<Part> parts;
+
+    bool uses(std::string_view name) const;
 };
 
 using CommandTemplate = std::vector<Template>;
@@ -22,6 +24,7 @@ using CommandTemplate = std::vector<Template>;
 struct Pattern {
     std::string metric;
     std::string expression;
+    double scale = 1;
 };
 
 /// A file that a run writes, and that must match the default's.
@@ -41,8 +44,10 @@ struct CommandBody {
     std::map<std::string, Template> environment;
     /// How many cores a run may use. Over the parameters and the sizes.
     std::optional<expression::Expression> cores;
-    /// The keys of the program's JSON line that the file declares or uses.
+    /// The keys of the program's JSON line that the file declares.
     std::vector<std::string> reports;
+    /// Metrics that the file uses without declaring them.
+    std::vector<std::string> presumed;
     std::vector<Pattern> patterns;
     StdoutCheck stdout_check = StdoutCheck::if_repeatable;
     Tolerance stdout_tolerance;
@@ -53,6 +58,8 @@ struct CommandBody {
     bool wants_pgm = false;
     /// Whether results belong to an OpenCL device, and not to the host's processor.
     bool uses_opencl = false;
+    /// A hash of all the above that can change a result. inputs.hpp adds the files' contents.
+    std::string recipe;
 };
 
 } // namespace paretune::program

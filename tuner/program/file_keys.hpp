@@ -21,4 +21,10 @@ inline const Keys random = {"seed", "low", "high"};
 inline const Keys step = {"kernel", "global", "local", "offset", "args"};
 inline const Keys verify = {"rtol", "atol", "steps", "expected"};
 
+inline const Keys command = {"build",    "run",    "env",     "cores",  "reports",
+                             "patterns", "verify", "sources", "opencl", "dataset_format"};
+inline const Keys pattern = {"pattern", "scale"};
+inline const Keys command_verify = {"stdout", "files", "rtol", "atol"};
+inline const Keys output_file = {"path", "type", "rtol", "atol"};
+
 } // namespace paretune::program::file_keys

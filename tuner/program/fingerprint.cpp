@@ -1,4 +1,5 @@
 #include "support/hash.hpp"
+#include "tuner/program/command_reader.hpp"
 #include "tuner/program/kernel_reader.hpp"
 
 #include <fmt/format.h>
@@ -37,8 +38,11 @@ std::string describe_formulas(const std::vector<Expression>& formulas) {
     return listed(each(formulas, &Expression::canonical_text));
 }
 
+std::string bound(std::optional<double> value) {
+    return value ? fmt::format("{}", *value) : "";
+}
+
 std::string describe_buffer(const Buffer& buffer) {
-    const auto bound = [](std::optional<double> value) { return value ? fmt::format("{}", *value) : ""; };
     const auto content = [](const auto& file) { return file ? file->hash() : ""; };
     const auto formula = [](const std::optional<Expression>& stated) { return stated ? stated->canonical_text() : ""; };
     const Fill& fill = buffer.fill;
@@ -62,7 +66,43 @@ std::string describe_steps(const std::vector<Step>& steps, const KernelBody& bod
     }));
 }
 
+std::string describe_template(const Template& text) {
+    return listed(
+        each(text.parts, [](const Template::Part& part) { return (part.is_placeholder ? "{" : "'") + part.text; }));
+}
+
+std::string describe_command(const CommandTemplate& command) {
+    return listed(each(command, describe_template));
+}
+
+std::string describe_output(const OutputFile& file) {
+    return listed({describe_template(file.path), file.type ? file.type->name() : "", bound(file.tolerance.rtol),
+                   bound(file.tolerance.atol)});
+}
+
 } // namespace
+
+std::string command_recipe(const Program& program, const CommandBody& body) {
+    // Later flags override earlier ones, so their order counts.
+    std::vector<std::string> flags;
+    std::vector<std::string> others;
+    for (const space::Parameter& parameter : program.space.parameters) {
+        (parameter.is_flag ? flags : others).push_back(parameter.name);
+    }
+    const auto describe_variable = [](const auto& entry) {
+        return entry.first + "=" + describe_template(entry.second);
+    };
+    const auto describe_pattern = [](const Pattern& pattern) {
+        return listed({pattern.metric, pattern.expression, bound(pattern.scale)});
+    };
+    return content_hash(
+        listed({"command", listed(flags), unordered(others), listed(each(body.build, describe_command)),
+                describe_command(body.run), listed(each(body.environment, describe_variable)),
+                body.cores ? body.cores->canonical_text() : "", unordered(each(body.patterns, describe_pattern)),
+                unordered(each(body.outputs, describe_output)), bound(body.stdout_tolerance.rtol),
+                bound(body.stdout_tolerance.atol),
+                fmt::format("{} {} {}", static_cast<int>(body.stdout_check), body.wants_pgm, body.uses_opencl)}));
+}
 
 std::string kernel_fingerprint(const Program& program, const KernelBody& body) {
     const auto describe_parameter = [](const space::Parameter& parameter) {

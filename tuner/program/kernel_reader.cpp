@@ -19,22 +19,6 @@ struct BuildOptions {
     std::vector<std::string> macros;
 };
 
-/// Splits at blanks outside double quotes.
-std::vector<std::string> split_options(std::string_view text) {
-    std::vector<std::string> words(1);
-    bool in_quotes = false;
-    for (const char c : text) {
-        in_quotes = in_quotes != (c == '"');
-        if (in_quotes || static_cast<unsigned char>(c) > ' ') {
-            words.back() += c;
-        } else {
-            words.emplace_back();
-        }
-    }
-    std::erase(words, "");
-    return words;
-}
-
 bool reads_files(std::string_view option) {
     return option.starts_with("-I") || option.starts_with("-include") || option.starts_with("-isystem");
 }

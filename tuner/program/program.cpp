@@ -2,6 +2,7 @@
 
 #include "support/files.hpp"
 #include "support/suggest.hpp"
+#include "tuner/program/command_reader.hpp"
 #include "tuner/program/kernel_reader.hpp"
 #include "tuner/program/t1_reader.hpp"
 
@@ -49,7 +50,10 @@ fs::path locate(std::string_view name) {
 Program load(std::string_view name) {
     const fs::path file = locate(name);
     const std::unique_ptr<const Node> root = Node::parse_file(file);
-    return is_t1(*root) ? read_t1(*root, file) : read_kernel_program(*root, file);
+    if (is_t1(*root)) {
+        return read_t1(*root, file);
+    }
+    return is_command_program(*root) ? read_command_program(*root, file) : read_kernel_program(*root, file);
 }
 
 std::vector<std::string> bundled_names() {
@@ -91,6 +95,7 @@ std::vector<std::string> measured_metrics(const Program& program) {
         }
     };
     std::ranges::for_each(command->reports, add);
+    std::ranges::for_each(command->presumed, add);
     std::ranges::for_each(command->patterns, add, &Pattern::metric);
     return names;
 }

@@ -65,6 +65,7 @@ struct Program {
     std::vector<expression::Expression> requirements;
     std::variant<NoBody, KernelBody, CommandBody> body;
     /// Covers all that can change a result, except value lists, constraints, the default, sizes and datasets.
+    /// For a command it rests on the files that were last seen to be read: see `current_fingerprint` in inputs.hpp.
     std::string fingerprint;
 };
 

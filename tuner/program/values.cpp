@@ -59,4 +59,19 @@ void check_macro_value(const Scalar& value) {
     }
 }
 
+std::vector<std::string> split_options(std::string_view text) {
+    std::vector<std::string> words(1);
+    bool in_quotes = false;
+    for (const char c : text) {
+        in_quotes = in_quotes != (c == '"');
+        if (in_quotes || static_cast<unsigned char>(c) > ' ') {
+            words.back() += c;
+        } else {
+            words.emplace_back();
+        }
+    }
+    std::erase(words, "");
+    return words;
+}
+
 } // namespace paretune::program

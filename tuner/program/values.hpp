@@ -17,4 +17,7 @@ std::uint64_t amount(const expression::Expression& formula, const Bindings& valu
 /// Throws InputError if `value` would not stay on the line of its #define, or is not finite.
 void check_macro_value(const Scalar& value);
 
+/// Splits at blanks outside double quotes.
+std::vector<std::string> split_options(std::string_view text);
+
 } // namespace paretune::program

@@ -1,6 +1,7 @@
 #include "tuner/program/workload.hpp"
 
 #include "support/suggest.hpp"
+#include "tuner/program/digest.hpp"
 #include "tuner/program/values.hpp"
 
 #include <algorithm>
@@ -74,26 +75,45 @@ void compute_size(const Program& program, const Size& size, Workload& workload) 
     }
 }
 
-Workload bind_sizes(const Program& program, std::optional<datasets::Dataset> data, const Bindings& overrides) {
-    Workload workload{.sizes = overrides};
-    if (data) {
-        workload.dataset = data->name();
-        workload.dataset_hash = data->hash();
-        for (const auto& [name, value] : data->sizes(program.dataset->type)) {
+/// A command reads its dataset itself, so that may be any file or folder.
+Workload open_dataset(const Program& program, const std::string& name, const std::filesystem::path& folder) {
+    Workload workload;
+    std::error_code error;
+    const bool is_path = std::holds_alternative<CommandBody>(program.body) && !name.empty() &&
+                         std::ranges::count(datasets::Dataset::bundled_names(), name) == 0 &&
+                         exists(folder / name, error);
+    if (is_path) {
+        workload.dataset_path = real_path(folder / name);
+        workload.dataset = workload.dataset_path.filename().string();
+        workload.dataset_hash = hash_of_path(workload.dataset_path);
+    }
+    if (!is_path || (!program.dataset->sizes_read.empty() && !is_directory(workload.dataset_path))) {
+        workload.data = std::make_shared<const datasets::Dataset>(datasets::Dataset::open(name, folder));
+    }
+    if (!is_path) {
+        workload.dataset = workload.data->name();
+        workload.dataset_hash = workload.data->hash();
+    }
+    return workload;
+}
+
+Workload bind_sizes(const Program& program, Workload workload, const Bindings& overrides) {
+    workload.sizes = overrides;
+    if (workload.data && (std::holds_alternative<KernelBody>(program.body) || !program.dataset->sizes_read.empty())) {
+        for (const auto& [name, value] : workload.data->sizes(program.dataset->type)) {
             if (workload.sizes.emplace(name, value).first->second != value) {
                 throw InputError("--size {0}: the dataset {1} has {0}={2}; drop the option, or use another dataset",
-                                 name, data->name(), to_text(value));
+                                 name, workload.dataset, to_text(value));
             }
             workload.sizes_from_dataset.push_back(name);
         }
-        workload.data = std::make_shared<const datasets::Dataset>(std::move(*data));
     }
     for (const Size& size : program.sizes) {
         if (!workload.sizes.contains(size.name)) {
             compute_size(program, size, workload);
         }
     }
-    for (const std::string& name : data ? program.dataset->sizes_read : std::vector<std::string>()) {
+    for (const std::string& name : program.dataset ? program.dataset->sizes_read : std::vector<std::string>()) {
         require_size(program, workload, name);
     }
     return workload;
@@ -113,10 +133,11 @@ std::vector<Workload> bind_workloads(const Program& program, std::span<const std
     }
     if (!program.dataset) {
         if (!datasets.empty()) {
-            throw InputError(R"({}: it takes no dataset; drop --dataset, or give a buffer "fill": "dataset")",
-                             program.file.string());
+            throw InputError("{}: it takes no dataset; drop --dataset, or {}", program.file.string(),
+                             std::holds_alternative<CommandBody>(program.body) ? R"(put {dataset} in "run")"
+                                                                               : R"(give a buffer "fill": "dataset")");
         }
-        return {bind_sizes(program, std::nullopt, overrides)};
+        return {bind_sizes(program, {}, overrides)};
     }
     if (datasets.empty()) {
         const std::string& name = program.dataset->default_name;
@@ -125,13 +146,13 @@ std::vector<Workload> bind_workloads(const Program& program, std::span<const std
                 R"({}: it needs a dataset; add --dataset NAME_OR_FILE, or a default such as "dataset": "day")",
                 program.file.string());
         }
-        return {bind_sizes(program, datasets::Dataset::open(name, program.file.parent_path()), overrides)};
+        return {bind_sizes(program, open_dataset(program, name, program.file.parent_path()), overrides)};
     }
     std::vector<Workload> workloads;
     for (const std::string& name : datasets) {
-        datasets::Dataset data = datasets::Dataset::open(name);
-        if (std::ranges::count(workloads, data.hash(), &Workload::dataset_hash) == 0) {
-            workloads.push_back(bind_sizes(program, std::move(data), overrides));
+        Workload workload = open_dataset(program, name, {});
+        if (std::ranges::count(workloads, workload.dataset_hash, &Workload::dataset_hash) == 0) {
+            workloads.push_back(bind_sizes(program, std::move(workload), overrides));
         }
     }
     return workloads;

@@ -19,8 +19,10 @@ struct Workload {
     Bindings sizes;
     /// The sizes that the dataset gave, and those computed from them.
     std::vector<std::string> sizes_from_dataset;
-    /// Null if the program takes no dataset.
+    /// Null if the program takes no dataset, or if it is a command and gets `dataset_path`.
     std::shared_ptr<const datasets::Dataset> data;
+    /// The absolute path of a command's dataset, unless that is bundled.
+    std::filesystem::path dataset_path;
 };
 
 /// One workload for each of `datasets` (names or files), or for the program's default if there are none.
