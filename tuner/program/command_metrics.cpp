@@ -21,7 +21,9 @@ void check_name(const Node& place, const std::string& name, const CommandBody& b
     if (!is_identifier(name)) {
         place.fail("the name of a metric must be a C identifier; use letters, digits and _, and no digit first");
     }
-    if (name != "time" && std::ranges::count(measured_metrics({.body = CommandBody()}), name) != 0) {
+    // A program may have a clock or a meter of its own.
+    const bool may_report = name == "time" || name == "energy" || name.ends_with("_mhz");
+    if (!may_report && std::ranges::count(measured_metrics({.body = CommandBody()}), name) != 0) {
         place.fail("Paretune measures \"{}\" itself; choose another name", name);
     }
     if (body.reports.size() + body.patterns.size() == most_metrics) {

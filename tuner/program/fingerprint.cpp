@@ -87,7 +87,7 @@ std::string command_recipe(const Program& program, const CommandBody& body) {
     std::vector<std::string> flags;
     std::vector<std::string> others;
     for (const space::Parameter& parameter : program.space.parameters) {
-        (parameter.is_flag ? flags : others).push_back(parameter.name);
+        (parameter.is_flag ? flags : others).push_back(parameter.clock + " " + parameter.name);
     }
     const auto describe_variable = [](const auto& entry) {
         return entry.first + "=" + describe_template(entry.second);

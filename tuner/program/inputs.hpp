@@ -36,6 +36,8 @@ public:
     /// Paths are as `real_path` gives them.
     Origin origin(const std::filesystem::path& file) const;
 
+    bool is_core(const std::filesystem::path& file) const { return core_.contains(file); }
+
     std::string fingerprint();
 
     /// Names the installed files that have changed since first sight; empty if none has.

@@ -1,6 +1,8 @@
 #include "tuner/worker/serve.hpp"
 
 #include "support/error.hpp"
+#include "tuner/worker/command.hpp"
+#include "tuner/worker/command_tree.hpp"
 #include "tuner/worker/kernel_service.hpp"
 
 #include <fcntl.h>
@@ -22,6 +24,8 @@ namespace {
     pollfd hang_up{stream, POLLRDHUP, 0};
     while (poll(&hang_up, 1, -1) < 0) {
     }
+    const std::scoped_lock no_more(starting_commands());
+    end_descendants();
     // A compiler may still be adding files, in which case the first try fails.
     std::error_code error;
     for (int tries = 0; tries < 5 && (tries == 0 || error); ++tries) {
@@ -34,7 +38,7 @@ namespace {
 
 Message answer(const Service& service, const Message& request) {
     try {
-        return service(request);
+        return request.body.at("do") == "execute" ? to_message(execute(execution_in(request))) : service(request);
     } catch (const Failure& failure) {
         return {{{"failure", failure}}};
     } catch (const InputError& error) {
