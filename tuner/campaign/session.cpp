@@ -2,6 +2,7 @@
 
 #include "support/suggest.hpp"
 #include "tuner/measure/sensor_bench.hpp"
+#include "tuner/program/inputs.hpp"
 
 #include <sched.h>
 
@@ -29,6 +30,7 @@ std::unique_ptr<measure::Bench> bench_for(const Subject& subject, const SessionS
                                        .needed_metrics = subject.goal.needed(),
                                        .default_config = default_config,
                                        .build_timeout = settings.build_timeout,
+                                       .run_timeout = settings.timeout,
                                        .workers = settings.workers.value_or(std::min(usable_cores(), useful)),
                                        .allow_clocks = settings.allow_clocks};
     return with_sensors(open_bench(subject.program, subject.workloads, bench), subject.program, bench);
@@ -40,7 +42,7 @@ Session::Session(const Subject& subject, const SessionSettings& settings)
     : subject_(subject), settings_(settings),
       default_config_(subject.space.config(default_point(subject.program, subject.workloads, subject.space))),
       store_(settings.store, repo::Store::Access::write), bench_(bench_for(subject, settings, default_config_)),
-      ledger_(subject.goal, subject.contexts(subject.program.fingerprint, bench_->platform())),
+      ledger_(subject.goal, subject.contexts(current_fingerprint(subject.program), bench_->platform())),
       lab_(*bench_, ledger_, store_, default_config_, settings.timeout), screening_(lab_, subject.space) {
     reload();
 }

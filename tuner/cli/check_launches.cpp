@@ -1,5 +1,6 @@
 #include "tuner/cli/check_launches.hpp"
 
+#include "tuner/program/command_plan.hpp"
 #include "tuner/program/kernel_plan.hpp"
 
 #include <algorithm>
@@ -53,10 +54,41 @@ std::string obstacle(const Program& program, std::span<const Workload> workloads
     return {};
 }
 
+std::vector<std::string> check_commands(const Program& program, const program::CommandBody& body) {
+    const auto is_placed = [&](std::string_view name) { return build_uses(body, name) || run_uses(body, name); };
+    std::vector<std::string> warnings;
+    for (const space::Parameter& parameter : program.space.parameters) {
+        if (is_placed(parameter.name) || !parameter.clock.empty() || (parameter.is_flag && is_placed("flags")) ||
+            (body.cores && std::ranges::count(body.cores->variables(), parameter.name) != 0)) {
+            continue;
+        }
+        const std::string warning =
+            parameter.is_flag
+                ? R"(the flags reach no command; put {flags} in "build")"
+                : fmt::format(R"({0} reaches no command; put {{{0}}} in "build", "run" or "env")", parameter.name);
+        if (std::ranges::count(warnings, warning) == 0) {
+            warnings.push_back(warning);
+        }
+    }
+    for (const std::string& metric : body.presumed) {
+        warnings.push_back(
+            fmt::format(R"(the metric {} is unknown until the program reports it; list it under "reports")", metric));
+    }
+    return warnings;
+}
+
 } // namespace
 
 std::vector<std::string> check_launches(const Program& program, std::span<const Workload> workloads,
                                         const space::Space& space, const space::Point& start) {
+    if (const auto* command = std::get_if<program::CommandBody>(&program.body)) {
+        try {
+            plan_cores(program, workloads.front(), space.config(start));
+        } catch (const InputError& error) {
+            throw InputError("{}: the default cannot be run: {}", program.file.string(), error.what());
+        }
+        return check_commands(program, *command);
+    }
     if (!std::holds_alternative<program::KernelBody>(program.body)) {
         return {};
     }

@@ -1,6 +1,8 @@
 #include "tuner/measure/bench.hpp"
 
+#include "tuner/measure/command_bench.hpp"
 #include "tuner/measure/kernel_bench.hpp"
+#include "tuner/program/command_plan.hpp"
 
 namespace paretune::measure {
 
@@ -9,6 +11,9 @@ std::unique_ptr<Bench> open_bench(const program::Program& program, std::span<con
     if (std::holds_alternative<program::KernelBody>(program.body)) {
         return open_kernel_bench(program, workloads, settings);
     }
+    if (std::holds_alternative<program::CommandBody>(program.body)) {
+        return open_command_bench(program, workloads, settings);
+    }
     throw InputError("{}: only the search space of a T1 file is read, so it can be checked but not run; describe the "
                      "kernel in a program file, starting with `paretune init`",
                      program.file.string());
@@ -16,7 +21,8 @@ std::unique_ptr<Bench> open_bench(const program::Program& program, std::span<con
 
 std::string options_to_paste(const program::Program& program, const program::Workload& workload,
                              const Bindings& config) {
-    return kernel_options(program, workload, config);
+    return std::holds_alternative<program::CommandBody>(program.body) ? commands_to_paste(program, workload, config)
+                                                                      : kernel_options(program, workload, config);
 }
 
 } // namespace paretune::measure

@@ -38,12 +38,12 @@ std::optional<std::string> first_mismatch(const Reference& reference, const Comm
 
 class CommandBench final : public Bench {
 public:
-    CommandBench(const program::Program& program, std::span<const program::Workload> workloads, const BenchSettings& settings,
-                 repo::Platform platform, std::map<std::string, std::string> environment)
-        : program_(program), body_(std::get<program::CommandBody>(program.body)), workloads_(workloads), settings_(settings),
-          platform_(std::move(platform)), inputs_(program), launcher_(inputs_.folder(), settings.workers),
-          builds_(program, settings, launcher_, inputs_), runner_(program, workloads, launcher_, inputs_, std::move(environment)),
-          references_(workloads.size()) {
+    CommandBench(const program::Program& program, std::span<const program::Workload> workloads,
+                 const BenchSettings& settings, repo::Platform platform, std::map<std::string, std::string> environment)
+        : program_(program), body_(std::get<program::CommandBody>(program.body)), workloads_(workloads),
+          settings_(settings), platform_(std::move(platform)), inputs_(program),
+          launcher_(inputs_.folder(), settings.workers), builds_(program, settings, launcher_, inputs_),
+          runner_(program, workloads, launcher_, inputs_, std::move(environment)), references_(workloads.size()) {
         survey();
     }
 
@@ -142,7 +142,9 @@ void CommandBench::survey() {
     std::set<std::string> executed = job.build->accesses.executed;
     std::ranges::copy_if(run.accesses.executed, std::inserter(executed, executed.end()),
                          [&](const fs::path& file) { return inputs_.origin(file) != Origin::project; });
-    std::erase_if(executed, [&](const std::string& file) { return is_within(file, launcher_.scratch()) || job.build->accesses.written.contains(file); });
+    std::erase_if(executed, [&](const std::string& file) {
+        return is_within(file, launcher_.scratch()) || job.build->accesses.written.contains(file);
+    });
     add_toolchain(platform_, executed, inputs_.system_changes(), launcher_);
     if (std::holds_alternative<Sample>(run.outcome)) {
         missing_metric(job, run);
@@ -158,21 +160,27 @@ void CommandBench::record_inputs(const CommandJob& job, const worker::Accesses& 
     for (const worker::Accesses* accesses : {&build, &run}) {
         for (const std::string& file : accesses->read) {
             const Origin origin = inputs_.origin(file);
-            const bool is_made = std::ranges::any_of(std::array{&build.written, &build.appended, &run.written, &run.appended},
-                                                     [&](const auto* files) { return files->contains(file); });
-            if (is_made || origin == Origin::noise || is_within(file, launcher_.scratch()) || is_within(file, runner_.dataset(0))) {
+            const bool is_made =
+                std::ranges::any_of(std::array{&build.written, &build.appended, &run.written, &run.appended},
+                                    [&](const auto* files) { return files->contains(file); });
+            if (is_made || origin == Origin::noise || is_within(file, launcher_.scratch()) ||
+                is_within(file, runner_.dataset(0))) {
                 continue;
             }
             // Toolchains under ~/.local and a run's libraries differ from user to user, and so stay out of the core.
-            const bool is_hidden = std::ranges::any_of(fs::path(file).lexically_relative(inputs_.folder()),
-                                                       [](const fs::path& part) { return part != ".." && part.native().starts_with('.'); });
-            const bool is_own = origin == Origin::outside && (named.contains(file) || (accesses == &build && !is_hidden));
+            const bool is_hidden =
+                std::ranges::any_of(fs::path(file).lexically_relative(inputs_.folder()), [](const fs::path& part) {
+                    return part != ".." && part.native().starts_with('.');
+                });
+            const bool is_own =
+                origin == Origin::outside && (named.contains(file) || (accesses == &build && !is_hidden));
             (origin == Origin::project || is_own ? core : others).insert(file);
         }
     }
     if ((build.refused || run.refused) && body_.sources.empty()) {
         core.insert(inputs_.folder() / unique_id());
-        warnings_.insert(R"(this system does not let Paretune see which files the program reads, so no earlier result is reused; list them under "sources")");
+        warnings_.insert(
+            R"(this system does not let Paretune see which files the program reads, so no earlier result is reused; list them under "sources")");
     }
     inputs_.record_core(core);
     inputs_.note(others);
@@ -181,7 +189,9 @@ void CommandBench::record_inputs(const CommandJob& job, const worker::Accesses& 
 std::optional<std::string> CommandBench::missing_metric(const CommandJob& job, const CommandRun& run) const {
     const Metrics& metrics = std::get<Sample>(run.outcome).metrics;
     const auto is_declared = [&](const std::string& name) {
-        return std::ranges::count(body_.reports, name) + std::ranges::count(body_.patterns, name, &program::Pattern::metric) != 0;
+        return std::ranges::count(body_.reports, name) +
+                   std::ranges::count(body_.patterns, name, &program::Pattern::metric) !=
+               0;
     };
     const std::optional<Reference>& reference = references_[job.workload];
     std::optional<std::string> lacking;
@@ -190,18 +200,21 @@ std::optional<std::string> CommandBench::missing_metric(const CommandJob& job, c
         lacking = "time";
     }
     // Others add the rest of these: statistics over runs, and sensors.
-    static const std::vector<std::string> common = measured_metrics({.body = program::CommandBody()});
+    static const std::vector<std::string> common = program::measured_metrics({.body = program::CommandBody()});
     for (const std::string& name : settings_.needed_metrics) {
-        if (!metrics.contains(name) && (name == "binary_size" || is_declared(name) || std::ranges::count(common, name) == 0)) {
+        if (!metrics.contains(name) &&
+            (name == "binary_size" || is_declared(name) || std::ranges::count(common, name) == 0)) {
             lacking = name;
         }
     }
     if (lacking && job.config == settings_.default_config && !reference) {
         const auto keys = std::views::keys(metrics);
         const std::string& dataset = workloads_[job.workload].dataset;
-        throw InputError("{}: the default's run{} gave no number for \"{}\"; {}", program_.file.string(), dataset.empty() ? "" : " on " + dataset, *lacking,
-                         is_declared(*lacking) ? R"(it must be in a JSON object on the last line of output, or be matched by "patterns")"
-                                               : suggest(*lacking, std::vector<std::string>(keys.begin(), keys.end())));
+        throw InputError("{}: the default's run{} gave no number for \"{}\"; {}", program_.file.string(),
+                         dataset.empty() ? "" : " on " + dataset, *lacking,
+                         is_declared(*lacking)
+                             ? R"(it must be in a JSON object on the last line of output, or be matched by "patterns")"
+                             : suggest(*lacking, std::vector<std::string>(keys.begin(), keys.end())));
     }
     return lacking;
 }
@@ -214,7 +227,8 @@ RunOutcome CommandBench::verify(const CommandJob& job, CommandRun& run, Sample s
     }
     if (reference->varies || std::ranges::all_of(reference->outputs, &CommandOutput::is_empty)) {
         if (!reference->varies && needs_reference()) {
-            warnings_.insert(R"(results are unverified: the default prints nothing but metrics; print a checksum, or name output files under "verify")");
+            warnings_.insert(
+                R"(results are unverified: the default prints nothing but metrics; print a checksum, or name output files under "verify")");
         }
         return sample;
     }
@@ -232,7 +246,9 @@ RunOutcome CommandBench::verify(const CommandJob& job, CommandRun& run, Sample s
         reference->repeats += is_own_repeat ? 1 : 0;
         if (variation) {
             reference->varies = true;
-            warnings_.insert(fmt::format(R"(results are unverified: the default's output differs from run to run ({}); match the part that varies under "patterns", or see "verify")", *variation));
+            warnings_.insert(fmt::format(
+                R"(results are unverified: the default's output differs from run to run ({}); match the part that varies under "patterns", or see "verify")",
+                *variation));
             return sample;
         }
     }
@@ -253,10 +269,12 @@ std::unique_ptr<Bench> open_command_bench(const program::Program& program, std::
     if (std::get<program::CommandBody>(program.body).uses_opencl) {
         const std::vector<worker::DeviceInfo> devices = list_devices();
         const std::size_t index = choose_device(devices, settings.device);
-        return std::make_unique<CommandBench>(program, workloads, settings, devices[index].platform,
-                                              std::map<std::string, std::string>{{"PARETUNE_DEVICE", std::to_string(index)}});
+        return std::make_unique<CommandBench>(
+            program, workloads, settings, devices[index].platform,
+            std::map<std::string, std::string>{{"PARETUNE_DEVICE", std::to_string(index)}});
     }
-    return std::make_unique<CommandBench>(program, workloads, settings, host_platform(), std::map<std::string, std::string>());
+    return std::make_unique<CommandBench>(program, workloads, settings, host_platform(),
+                                          std::map<std::string, std::string>());
 }
 
 } // namespace paretune::measure

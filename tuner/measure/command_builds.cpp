@@ -33,7 +33,8 @@ std::map<std::string, std::string> environment_for(const program::CommandPlan& p
     // A hit would hide both the files that are read and the time that is taken.
     environment.emplace("CCACHE_DISABLE", "1");
     // make knows nothing of flags, so it is told to build everything, unless the commands see to that.
-    const bool cleans = std::ranges::any_of(plan.build, [](const auto& words) { return std::ranges::count(words, "clean") != 0; });
+    const bool cleans =
+        std::ranges::any_of(plan.build, [](const auto& words) { return std::ranges::count(words, "clean") != 0; });
     environment.emplace("MAKEFLAGS", cleans ? "" : "B");
     return environment;
 }
@@ -56,7 +57,8 @@ void merge(worker::Accesses& all, worker::Accesses step) {
 
 Fault fault_of(const worker::Completion& completion, double deadline) {
     if (completion.kind == Kind::timed_out) {
-        return {repo::Status::timeout, fmt::format("the build took over {:.3g} s; --build-timeout allows more", deadline), -deadline};
+        return {repo::Status::timeout,
+                fmt::format("the build took over {:.3g} s; --build-timeout allows more", deadline), -deadline};
     }
     const std::string line = first_error_line(completion.output + "\n" + completion.errors);
     return {repo::Status::build_failed, line.empty() ? completion.cause : line};
@@ -75,7 +77,8 @@ CommandBuilds::CommandBuilds(const program::Program& program, const BenchSetting
     : program_(program), body_(std::get<program::CommandBody>(program.body)), settings_(settings), launcher_(launcher),
       inputs_(inputs), names_scratch_(build_uses(body_, "exe") || build_uses(body_, "scratch")),
       folder_lock_(open(inputs.folder().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
-    const bool shares_outputs = std::ranges::any_of(body_.outputs, [](auto& file) { return !file.path.uses("scratch"); });
+    const bool shares_outputs =
+        std::ranges::any_of(body_.outputs, [](auto& file) { return !file.path.uses("scratch"); });
     claim_folder(shares_outputs ? LOCK_EX : LOCK_SH);
 }
 
@@ -88,7 +91,8 @@ void CommandBuilds::claim_folder(int operation) {
     if (flock(folder_lock_, operation | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         close(std::exchange(folder_lock_, -1));
         throw RunError("{}: another campaign is using this folder, and one of the two builds or writes in it; wait for "
-                       "that one, or build and write under {{scratch}}", inputs_.folder().string());
+                       "that one, or build and write under {{scratch}}",
+                       inputs_.folder().string());
     }
 }
 
@@ -96,7 +100,8 @@ CommandBuilds::Handle CommandBuilds::find(const program::Workload& workload, con
                                           const std::string& dataset) {
     const program::CommandPlan plan = plan_command(program_, workload, config, {.dataset = dataset});
     std::string key;
-    Json::to_msgpack(Json::array({plan.build.empty() ? std::vector{plan.run} : plan.build, plan.environment}), key);
+    Json::to_msgpack(Json::array({plan.build, plan.build.empty() ? plan.run : program::Arguments(), plan.environment}),
+                     key);
     Handle& build = builds_[key];
     if (!build) {
         build = std::make_shared<CommandBuild>(launcher_.scratch());
@@ -114,8 +119,11 @@ void CommandBuilds::compile(CommandBuild& build, std::size_t slot) {
     build.accesses = {};
     const double deadline = build_deadline(settings_, first_seconds_);
     for (const program::Arguments& command : build.plan.build) {
-        worker::Completion completion = launcher_.execute(
-            {.arguments = command, .environment = environment_for(build.plan), .deadline = deadline - build.seconds, .watch = true}, slot);
+        worker::Completion completion = launcher_.execute({.arguments = command,
+                                                           .environment = environment_for(build.plan),
+                                                           .deadline = deadline - build.seconds,
+                                                           .watch = true},
+                                                          slot);
         build.seconds += completion.wall_seconds;
         merge(build.accesses, std::move(completion.accesses));
         if (completion.kind != Kind::succeeded) {
@@ -143,14 +151,16 @@ void CommandBuilds::compile_side_by_side(std::span<CommandBuild* const> builds) 
 }
 
 std::size_t CommandBuilds::side_by_side() const {
-    const bool may_share = place_ == Place::scratch && !body_.build.empty() && !settings_.needed_metrics.contains("build_time");
+    const bool may_share =
+        place_ == Place::scratch && !body_.build.empty() && !settings_.needed_metrics.contains("build_time");
     return may_share ? launcher_.slots() : 1;
 }
 
 program::Paths CommandBuilds::made_in_tree(const CommandBuild& build) const {
     program::Paths files;
     const auto is_in_tree = [&](const fs::path& file) {
-        return !is_within(file, launcher_.scratch()) && inputs_.origin(file) != Origin::noise && !program::stamp_of(file).empty();
+        return !is_within(file, launcher_.scratch()) && inputs_.origin(file) != Origin::noise &&
+               !program::stamp_of(file).empty();
     };
     std::ranges::copy_if(build.accesses.written, std::inserter(files, files.end()), is_in_tree);
     // A tool may find that a file of an earlier build is just what it would write.
@@ -168,10 +178,12 @@ bool CommandBuilds::works_in_tree(const CommandBuild& build) const {
 
 bool CommandBuilds::is_intermediate(const CommandBuild& build, const fs::path& file) const {
     static const std::set<fs::path> extensions = {".o", ".a", ".d", ".mod", ".log", ".cmake", ".ninja"};
-    static const std::set<fs::path> names = {"CMakeFiles", "CMakeCache.txt", "Makefile", "compile_commands.json", ".ninja_deps", ".ninja_log"};
+    static const std::set<fs::path> names = {"CMakeFiles",  "CMakeCache.txt", "Makefile", "compile_commands.json",
+                                             ".ninja_deps", ".ninja_log"};
     const fs::path name = name_of(build, file);
-    return !run_reads_.contains(name) && (extensions.contains(name.extension()) ||
-                                          std::ranges::any_of(name, [](const fs::path& part) { return names.contains(part); }));
+    return !run_reads_.contains(name) &&
+           (extensions.contains(name.extension()) ||
+            std::ranges::any_of(name, [](const fs::path& part) { return names.contains(part); }));
 }
 
 void CommandBuilds::date_tree(bool as_fresh) const {
@@ -219,7 +231,9 @@ void CommandBuilds::note_inputs(const CommandBuild& build) {
     // Supplying a missing header mends a failed build.
     std::ranges::copy_if(accesses.missing, std::inserter(read, read.end()),
                          [&](const std::string& file) { return inputs_.origin(file) == Origin::project; });
-    std::erase_if(read, [&](const fs::path& file) { return is_within(file, launcher_.scratch()) || tree_products_.contains(file); });
+    std::erase_if(read, [&](const fs::path& file) {
+        return is_within(file, launcher_.scratch()) || tree_products_.contains(file);
+    });
     inputs_.disregard({accesses.written.begin(), accesses.written.end()});
     inputs_.disregard({accesses.appended.begin(), accesses.appended.end()});
     inputs_.note(read);
@@ -241,7 +255,8 @@ void CommandBuilds::learn_from(CommandBuild& first, const worker::Accesses& run)
         for (const std::string& file : run.executed) {
             if (inputs_.origin(file) == Origin::project && is_machine_code(file)) {
                 throw InputError("{}: build: it did not write {}, which \"run\" starts, so its flags would change "
-                                 "nothing; add a step that cleans first, or build into {{scratch}}", program_.file.string(), file);
+                                 "nothing; add a step that cleans first, or build into {{scratch}}",
+                                 program_.file.string(), file);
             }
         }
     } else if (works_in_tree(first)) {
@@ -260,7 +275,8 @@ void CommandBuilds::make(std::span<const Handle> builds) {
     std::vector<CommandBuild*> wanted;
     for (const Handle& build : builds) {
         // What failed may have lacked only time or memory.
-        if (place_ != Place::unknown && (!build->is_done || build->fault) && std::ranges::count(wanted, build.get()) == 0) {
+        if (place_ != Place::unknown && (!build->is_done || build->fault) &&
+            std::ranges::count(wanted, build.get()) == 0) {
             wanted.push_back(build.get());
         }
     }

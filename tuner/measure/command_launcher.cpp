@@ -21,7 +21,8 @@ CommandLauncher::CommandLauncher(std::filesystem::path folder, std::size_t slots
 worker::Completion CommandLauncher::execute(worker::Execution execution, std::size_t slot) {
     std::unique_ptr<WorkerProcess>& worker = workers_.at(slot);
     if (!worker || !worker->is_alive()) {
-        worker = std::make_unique<WorkerProcess>(scratch(), std::vector<std::string>(), WorkerProcess::Dismissal::hang_up);
+        worker =
+            std::make_unique<WorkerProcess>(scratch(), std::vector<std::string>(), WorkerProcess::Dismissal::hang_up);
     }
     // Thus a compiler that is killed leaves nothing behind.
     const ScratchFolder temporary(scratch());
@@ -30,8 +31,8 @@ worker::Completion CommandLauncher::execute(worker::Execution execution, std::si
     // The worker keeps the deadline, since only it can end all that the command started.
     constexpr double grace = 600;
     try {
-        const Answer answer = worker->call(to_message(execution),
-                                           {.first_phase = worker::Phase::running, .running = execution.deadline + grace});
+        const Answer answer = worker->call(
+            to_message(execution), {.first_phase = worker::Phase::running, .running = execution.deadline + grace});
         if (const auto* fault = std::get_if<WorkerFault>(&answer)) {
             return {worker::Completion::Kind::failed, "the worker that started it was lost: " + fault->reason};
         }
@@ -48,7 +49,8 @@ std::string last_line(std::string_view text) {
 }
 
 std::string first_error_line(std::string_view text) {
-    static const RE2 error(R"((?i)\berror\b[^\n]{0,12}:|CMake Error|undefined reference|cannot find|\*\*\* )", RE2::Latin1);
+    static const RE2 error(R"((?i)\berror\b[^\n]{0,12}:|CMake Error|undefined reference|cannot find|\*\*\* )",
+                           RE2::Latin1);
     re2::StringPiece match;
     if (!error.Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, &match, 1)) {
         return last_line(text);
@@ -56,7 +58,8 @@ std::string first_error_line(std::string_view text) {
     const auto at = static_cast<std::size_t>(match.data() - text.data());
     std::string line = line_at(text, at);
     // CMake gives the place on one line and the cause on the next.
-    if (const std::size_t next = text.find_first_not_of(" \r\n", text.find('\n', at)); line.ends_with(':') && next != std::string::npos) {
+    if (const std::size_t next = text.find_first_not_of(" \r\n", text.find('\n', at));
+        line.ends_with(':') && next != std::string::npos) {
         line += " " + line_at(text.substr(next), 0);
     }
     return line;

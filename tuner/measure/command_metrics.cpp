@@ -43,8 +43,11 @@ void read_json_line(std::string& output, Reported& reported) {
     }
     output.erase(start);
     for (const auto& [name, value] : object.items()) {
-        if (name == "time" || (program::is_identifier(name) && name.size() <= longest_quotation && reported.metrics.size() < most_metrics)) {
-            const double number = value.is_number() ? value.get<double>() : value.is_boolean() && name != "time" ? value.get<bool>() : NAN;
+        if (name == "time" || (program::is_identifier(name) && name.size() <= longest_quotation &&
+                               reported.metrics.size() < most_metrics)) {
+            const double number = value.is_number()                      ? value.get<double>()
+                                  : value.is_boolean() && name != "time" ? value.get<bool>()
+                                                                         : NAN;
             record(reported, name, number, value.is_structured() ? value.type_name() : dump(value));
         }
     }
@@ -55,7 +58,8 @@ std::optional<std::string> last_capture(const RE2& pattern, std::string_view tex
     std::optional<std::string> capture;
     std::array<re2::StringPiece, 2> match;
     std::size_t copied = 0;
-    for (std::size_t at = 0; at < text.size() && pattern.Match({text.data(), text.size()}, at, text.size(), RE2::UNANCHORED, match.data(), 2);) {
+    for (std::size_t at = 0; at < text.size() && pattern.Match({text.data(), text.size()}, at, text.size(),
+                                                               RE2::UNANCHORED, match.data(), 2);) {
         const auto start = static_cast<std::size_t>(match[0].data() - text.data());
         rest += text.substr(copied, start - copied);
         copied = start + match[0].size();
@@ -94,8 +98,8 @@ Reported MetricReader::read(std::string& output, std::string_view errors) const 
         char* end = nullptr;
         const double number = std::strtod(capture->c_str(), &end);
         if (end == capture->c_str() || std::string_view(end).find_first_not_of(" \t\r\n") != std::string::npos) {
-            reported.flaw = fmt::format("the pattern for {} matched \"{}\", which is not a number such as 1234.5", pattern.metric,
-                                        capture->substr(0, longest_quotation));
+            reported.flaw = fmt::format("the pattern for {} matched \"{}\", which is not a number such as 1234.5",
+                                        pattern.metric, capture->substr(0, longest_quotation));
         } else {
             record(reported, pattern.metric, number * pattern.scale, *capture);
         }

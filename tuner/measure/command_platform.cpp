@@ -28,15 +28,17 @@ std::string cpu_fact(const std::string& keys, const std::string& otherwise) {
 
 /// Only these are asked for their version: an unknown script might take --version for an order to run.
 bool is_toolchain(const std::string& name) {
-    static const RE2 known(R"((.*cc|.*\+\+|.*cxx|.*clang|.*fortran|flang.*|mpif.*|ifort|icp?x|ifx|icpc|nvc|rustc|go|zig|)"
-                           R"(ghc|ldc2|swiftc|javac?|python|pypy|node|ruby|julia|Rscript)(-?[0-9.]+)?)");
+    static const RE2 known(
+        R"((.*cc|.*\+\+|.*cxx|.*clang|.*fortran|flang.*|mpif.*|ifort|icp?x|ifx|icpc|nvc|rustc|go|zig|)"
+        R"(ghc|ldc2|swiftc|javac?|python|pypy|node|ruby|julia|Rscript)(-?[0-9.]+)?)");
     return RE2::FullMatch(name, known);
 }
 
 std::string version_of(const std::filesystem::path& tool, CommandLauncher& launcher) {
     const bool takes_a_word = tool.filename() == "go" || tool.filename() == "zig";
-    const worker::Completion answer = launcher.execute(
-        {.arguments = {tool, takes_a_word ? "version" : "--version"}, .environment = {{"LC_ALL", "C"}}, .deadline = 10});
+    const worker::Completion answer = launcher.execute({.arguments = {tool, takes_a_word ? "version" : "--version"},
+                                                        .environment = {{"LC_ALL", "C"}},
+                                                        .deadline = 10});
     // nvcc has its number on a later line. A line with a path would give the user's folders away.
     static const RE2 numbered(R"((?m)^([^\n]*[0-9]\.[0-9][^\n]*))");
     static const RE2 path(R"((^|[\s(=])/\S*)");
@@ -52,9 +54,10 @@ std::string version_of(const std::filesystem::path& tool, CommandLauncher& launc
 }
 
 std::set<std::string_view> steering_variables() {
-    static const RE2 steers(R"((CC|CXX|FC|CPP|LD|AR|LDLIBS|CPATH|\w*FLAGS|\w*_INCLUDE_PATH|(LD_)?LIBRARY_PATH|LD_PRELOAD|)"
-                            R"(GLIBC_TUNABLES|\w+_NUM_THREADS|\w+_VISIBLE_DEVICES|GOMAXPROCS|JAVA_TOOL_OPTIONS|)"
-                            R"((G?OMP|KMP|MKL|OPENBLAS|MALLOC|CMAKE|OMPI_MCA)_\w+)=.+)");
+    static const RE2 steers(
+        R"((CC|CXX|FC|CPP|LD|AR|LDLIBS|CPATH|\w*FLAGS|\w*_INCLUDE_PATH|(LD_)?LIBRARY_PATH|LD_PRELOAD|)"
+        R"(GLIBC_TUNABLES|\w+_NUM_THREADS|\w+_VISIBLE_DEVICES|GOMAXPROCS|JAVA_TOOL_OPTIONS|)"
+        R"((G?OMP|KMP|MKL|OPENBLAS|MALLOC|CMAKE|OMPI_MCA)_\w+)=.+)");
     std::set<std::string_view> variables;
     for (char** entry = environ; *entry != nullptr; ++entry) {
         const std::string_view variable(*entry);
@@ -71,7 +74,8 @@ std::set<std::string_view> steering_variables() {
 repo::Platform host_platform() {
     utsname system{};
     uname(&system);
-    const std::string name = cpu_fact("model name|cpu model|cpu", fmt::format("{} {}", system.machine, cpu_fact("CPU part", "processor")));
+    const std::string name =
+        cpu_fact("model name|cpu model|cpu", fmt::format("{} {}", system.machine, cpu_fact("CPU part", "processor")));
     const cpu_set_t cores = worker::allowed_cores();
     return {.kind = "cpu",
             .vendor = cpu_fact("vendor_id|CPU implementer", "unknown"),
@@ -95,7 +99,8 @@ void add_toolchain(repo::Platform& platform, const std::set<std::string>& execut
     if (platform.driver.empty()) {
         platform.driver = "no compiler";
     }
-    if (const std::string settings = fmt::format("{}{}", fmt::join(steering_variables(), "\n"), system_changes); !settings.empty()) {
+    if (const std::string settings = fmt::format("{}{}", fmt::join(steering_variables(), "\n"), system_changes);
+        !settings.empty()) {
         platform.settings = content_hash(platform.settings + settings);
     }
 }

@@ -45,11 +45,14 @@ Fault fault_of(const worker::Completion& completion, const RunRequest& request) 
     case Kind::not_started:
         return {Status::launch_failed, completion.cause};
     case Kind::timed_out:
-        return {Status::timeout, fmt::format("the run took over {:.3g} s; --timeout allows more", request.timeout), request.timeout};
+        return {Status::timeout, fmt::format("the run took over {:.3g} s; --timeout allows more", request.timeout),
+                request.timeout};
     case Kind::cut_short:
-        return {Status::timeout, "cut short: far slower than the best so far", hopeless_after(*request.time_to_beat), true};
+        return {Status::timeout, "cut short: far slower than the best so far", hopeless_after(*request.time_to_beat),
+                true};
     default:
-        const std::string line = last_line(last_line(completion.errors).empty() ? completion.output : completion.errors);
+        const std::string line =
+            last_line(last_line(completion.errors).empty() ? completion.output : completion.errors);
         return {Status::crashed, completion.cause + (line.empty() ? "" : ": ") + line};
     }
 }
@@ -64,18 +67,21 @@ void hide_scratch(std::string& text, const fs::path& scratch) {
 } // namespace
 
 CommandRunner::CommandRunner(const program::Program& program, std::span<const program::Workload> workloads,
-                             CommandLauncher& launcher, program::Inputs& inputs, std::map<std::string, std::string> environment)
-    : program_(program), body_(std::get<program::CommandBody>(program.body)), workloads_(workloads), launcher_(launcher),
-      inputs_(inputs), environment_(std::move(environment)), reader_(body_) {
+                             CommandLauncher& launcher, program::Inputs& inputs,
+                             std::map<std::string, std::string> environment)
+    : program_(program), body_(std::get<program::CommandBody>(program.body)), workloads_(workloads),
+      launcher_(launcher), inputs_(inputs), environment_(std::move(environment)), reader_(body_) {
     // make knows nothing of flags, so a run that builds for itself is told to build everything.
     environment_.emplace("MAKEFLAGS", body_.build.empty() && run_uses(body_, "flags") ? "B" : "");
     for (const program::Workload& workload : workloads) {
-        datasets_.push_back(dataset_file(workload, body_.wants_pgm, launcher.scratch() / std::to_string(datasets_.size())));
+        datasets_.push_back(
+            dataset_file(workload, body_.wants_pgm, launcher.scratch() / std::to_string(datasets_.size())));
     }
 }
 
 program::CommandPlan CommandRunner::plan_of(const CommandJob& job) const {
-    return plan_command(program_, workloads_[job.workload], job.config, {job.build->exe(), job.build->scratch.path(), dataset(job.workload)});
+    return plan_command(program_, workloads_[job.workload], job.config,
+                        {job.build->exe(), job.build->scratch.path(), dataset(job.workload)});
 }
 
 program::Paths CommandRunner::named_files(const CommandJob& job) const {
@@ -92,8 +98,8 @@ program::Paths CommandRunner::named_files(const CommandJob& job) const {
         files.erase(program::real_path(inputs_.folder() / output));
     }
     std::erase_if(files, [&](const fs::path& file) {
-        return is_within(file, launcher_.scratch()) || is_within(file, dataset(job.workload)) || job.build->accesses.written.contains(file) ||
-               job.build->copies.contains(file);
+        return is_within(file, launcher_.scratch()) || is_within(file, dataset(job.workload)) ||
+               job.build->accesses.written.contains(file) || job.build->copies.contains(file);
     });
     return files;
 }
@@ -103,7 +109,9 @@ std::string CommandRunner::identity(const CommandJob& job) const {
     const program::CommandPlan plan = plan_command(program_, workload, job.config);
     std::string bytes;
     try {
-        Json::to_msgpack(Json::array({job.build->digest, plan.run, plan.environment, plan.outputs, plan_cores(program_, workload, job.config)}), bytes);
+        Json::to_msgpack(Json::array({job.build->digest, plan.run, plan.environment, plan.outputs,
+                                      plan_cores(program_, workload, job.config)}),
+                         bytes);
     } catch (const InputError&) {
         return to_text(job.config);
     }
@@ -116,7 +124,8 @@ void CommandRunner::remove_outputs(const CommandJob& job, const program::Command
         const bool is_precious = file == dataset(job.workload) || std::ranges::count(body_.sources, file) != 0 ||
                                  job.build->accesses.read.contains(file);
         if (std::error_code error; is_precious || (exists(file, error) && !is_regular_file(file, error))) {
-            throw InputError("{}: verify.files: {} is {}, and outputs are removed before each run; name a file that the run only writes",
+            throw InputError("{}: verify.files: {} is {}, and outputs are removed before each run; name a file that "
+                             "the run only writes",
                              program_.file.string(), output, is_precious ? "an input" : "not a plain file");
         }
         if (std::error_code error; !fs::remove(file, error) && error && error != std::errc::not_a_directory) {
@@ -125,8 +134,10 @@ void CommandRunner::remove_outputs(const CommandJob& job, const program::Command
     }
 }
 
-worker::Completion CommandRunner::execute(const CommandJob& job, const program::CommandPlan& plan, const RunRequest& request, bool watch) {
-    worker::Execution execution{.arguments = plan.run, .environment = plan.environment, .deadline = request.timeout, .watch = watch};
+worker::Completion CommandRunner::execute(const CommandJob& job, const program::CommandPlan& plan,
+                                          const RunRequest& request, bool watch) {
+    worker::Execution execution{
+        .arguments = plan.run, .environment = plan.environment, .deadline = request.timeout, .watch = watch};
     execution.environment.insert(environment_.begin(), environment_.end());
     if (request.time_to_beat) {
         execution.cut_after = hopeless_after(*request.time_to_beat);
@@ -159,7 +170,8 @@ worker::Completion CommandRunner::execute(const CommandJob& job, const program::
 std::optional<double> CommandRunner::binary_size(const CommandJob& job, const program::CommandPlan& plan) const {
     const bool is_own_program = plan.run[0].find('/') != std::string::npos;
     const fs::path started = program::real_path(inputs_.folder() / plan.run[0]);
-    const bool was_built = is_within(started, job.build->scratch.path()) || job.build->accesses.written.contains(started);
+    const bool was_built =
+        is_within(started, job.build->scratch.path()) || job.build->accesses.written.contains(started);
     std::error_code error;
     std::uintmax_t bytes = file_size(job.build->exe(), error);
     if (error && is_own_program && (was_built || body_.build.empty())) {

@@ -43,7 +43,8 @@ public:
 
 private:
     program::CommandPlan plan_of(const CommandJob& job) const;
-    worker::Completion execute(const CommandJob& job, const program::CommandPlan& plan, const RunRequest& request, bool watch);
+    worker::Completion execute(const CommandJob& job, const program::CommandPlan& plan, const RunRequest& request,
+                               bool watch);
     std::optional<double> binary_size(const CommandJob& job, const program::CommandPlan& plan) const;
     void remove_outputs(const CommandJob& job, const program::CommandPlan& plan) const;
 

@@ -134,15 +134,18 @@ Completion execute(const Execution& execution) {
     // A survivor that could not be killed might write for ever.
     for (int left = 64; left > 0 && (output.take() || errors.take()); --left) {
     }
-    Completion completion{
-        .kind = stop.value_or(exit.start_error != 0 ? Kind::not_started : exit.status != 0 ? Kind::failed : Kind::succeeded),
-        .cause = exit.start_error != 0 ? why_not_started(execution, exit.start_error) : describe_status(exit.status),
-        .wall_seconds = exit.seconds,
-        .busy_seconds = (seconds_in(exit.usage.ru_utime) + seconds_in(exit.usage.ru_stime)) / std::max(1, CPU_COUNT(&cores)),
-        .peak_bytes = 1024 * static_cast<double>(exit.usage.ru_maxrss),
-        .output = std::move(output.text),
-        .errors = std::move(errors.text),
-        .earlier_output = output.earlier};
+    Completion completion{.kind = stop.value_or(exit.start_error != 0 ? Kind::not_started
+                                                : exit.status != 0    ? Kind::failed
+                                                                      : Kind::succeeded),
+                          .cause = exit.start_error != 0 ? why_not_started(execution, exit.start_error)
+                                                         : describe_status(exit.status),
+                          .wall_seconds = exit.seconds,
+                          .busy_seconds = (seconds_in(exit.usage.ru_utime) + seconds_in(exit.usage.ru_stime)) /
+                                          std::max(1, CPU_COUNT(&cores)),
+                          .peak_bytes = 1024 * static_cast<double>(exit.usage.ru_maxrss),
+                          .output = std::move(output.text),
+                          .errors = std::move(errors.text),
+                          .earlier_output = output.earlier};
     if (execution.watch) {
         completion.accesses = watch.accesses(completion.kind != Kind::succeeded);
         // A program that is not on the PATH makes no call to see.
