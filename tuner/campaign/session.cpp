@@ -33,7 +33,7 @@ std::unique_ptr<measure::Bench> bench_for(const Subject& subject, const SessionS
                                        .run_timeout = settings.timeout,
                                        .workers = settings.workers.value_or(std::min(usable_cores(), useful)),
                                        .allow_clocks = settings.allow_clocks};
-    return with_sensors(open_bench(subject.program, subject.workloads, bench), subject.program, bench);
+    return open_sensor_bench(subject.program, subject.workloads, bench);
 }
 
 } // namespace

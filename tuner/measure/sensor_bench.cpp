@@ -18,12 +18,10 @@ struct TunedClock {
     std::optional<double> mhz;
 };
 
-sensors::Target find_target(const repo::Platform& platform, const BenchSettings& settings) {
-    if (platform.kind == "cpu") {
-        return {};
-    }
+sensors::Target find_target(const BenchSettings& settings) {
     const std::vector<worker::DeviceInfo> devices = list_devices();
-    return {true, devices[choose_device(devices, settings.device)].pci_address};
+    const worker::DeviceInfo& device = devices[choose_device(devices, settings.device)];
+    return device.platform.kind == "cpu" ? sensors::Target() : sensors::Target{true, device.pci_address};
 }
 
 /// A command program may have a meter of its own.
@@ -35,8 +33,16 @@ bool reports_itself(const program::Program& program, const std::string& metric) 
 
 class SensorBench final : public Bench {
 public:
-    SensorBench(std::unique_ptr<Bench> inner, const program::Program& program, const BenchSettings& settings)
-        : inner_(std::move(inner)), target_(find_target(inner_->platform(), settings)) {
+    SensorBench(const program::Program& program, std::span<const program::Workload> workloads,
+                const BenchSettings& settings) {
+        // A command's bench builds as it opens, so it waits for the checks. A kernel's does not, and knows its device.
+        const auto* const command = std::get_if<program::CommandBody>(&program.body);
+        if (command == nullptr) {
+            inner_ = open_bench(program, workloads, settings);
+        }
+        if (command == nullptr ? inner_->platform().kind != "cpu" : command->uses_opencl) {
+            target_ = find_target(settings);
+        }
         const auto is_needed = [&](const std::string& metric) {
             return settings.needed_metrics.contains(metric) && !reports_itself(program, metric);
         };
@@ -60,6 +66,9 @@ public:
             if (!parameter.clock.empty()) {
                 take_clock(parameter, program, settings);
             }
+        }
+        if (!inner_) {
+            inner_ = open_bench(program, workloads, settings);
         }
     }
 
@@ -189,9 +198,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Bench> with_sensors(std::unique_ptr<Bench> inner, const program::Program& program,
-                                    const BenchSettings& settings) {
-    return std::make_unique<SensorBench>(std::move(inner), program, settings);
+std::unique_ptr<Bench> open_sensor_bench(const program::Program& program, std::span<const program::Workload> workloads,
+                                         const BenchSettings& settings) {
+    return std::make_unique<SensorBench>(program, workloads, settings);
 }
 
 } // namespace paretune::measure

@@ -54,21 +54,30 @@ Catalogue read_catalogue(const std::string& name) {
     return catalogue;
 }
 
-/// The first word of the file's build commands that is named like a compiler, as "g++-12" and "/opt/bin/mpicc" are.
-std::optional<std::string> compiler_in(const Node& build) {
-    if (!build.is_list() || build.items().empty()) {
-        return std::nullopt;
-    }
-    for (const Node& command : build.items().front().is_list() ? build.items() : std::span(&build, 1)) {
-        if (!command.is_list() || command.items().empty() || !command.items().front().is_text()) {
+bool is_named_like_compiler(std::string_view word) {
+    const std::string_view stem = word.substr(0, word.find_last_not_of("-.0123456789") + 1);
+    constexpr std::array endings = {"gcc", "g++", "clang", "clang++", "gfortran", "/cc", "/c++", "mpicc", "mpicxx"};
+    return word.find_first_of(" {") == std::string_view::npos &&
+           (stem == "cc" || stem == "c++" ||
+            std::ranges::any_of(endings, [&](const char* ending) { return stem.ends_with(ending); }));
+}
+
+/// The compiler that a build command starts, such as "g++-12", or hands to make or CMake, as in "CC=clang".
+std::optional<std::string> compiler_in(const Node& command) {
+    const std::set<std::string_view> settings = {"CC=", "CXX=", "-DCMAKE_C_COMPILER=", "-DCMAKE_CXX_COMPILER="};
+    for (const Node& item : command.is_list() ? command.items() : std::span<const Node>()) {
+        if (!item.is_text()) {
+            if (std::optional<std::string> found = compiler_in(item)) {
+                return found;
+            }
             continue;
         }
-        const std::string& word = command.items().front().text();
-        const std::string_view stem = std::string_view(word).substr(0, word.find_last_not_of("-.0123456789") + 1);
-        constexpr std::array endings = {"gcc", "g++", "clang", "clang++", "gfortran", "/cc", "/c++", "mpicc", "mpicxx"};
-        if (stem == "cc" || stem == "c++" ||
-            std::ranges::any_of(endings, [&](const char* ending) { return stem.ends_with(ending); })) {
-            return word;
+        const std::string_view word = item.text();
+        const std::size_t start = word.find('=') + 1;
+        const bool may_name_it =
+            start == 0 ? &item == command.items().data() : settings.contains(word.substr(0, start));
+        if (may_name_it && is_named_like_compiler(word.substr(start))) {
+            return std::string(word.substr(start));
         }
     }
     return std::nullopt;
