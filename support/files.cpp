@@ -2,6 +2,8 @@
 
 #include "support/error.hpp"
 
+#include <sys/statvfs.h>
+
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -43,6 +45,14 @@ fs::path share_folder() {
     const fs::path folder = own_executable().parent_path();
     const fs::path beside = folder / "share/paretune";
     return fs::exists(beside) ? beside : folder.parent_path() / "share/paretune";
+}
+
+fs::path scratch_parent() {
+    const char* chosen = std::getenv("TMPDIR");
+    const char* temporary = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+    const char* home = std::getenv("HOME");
+    struct statvfs mount{};
+    return home != nullptr && statvfs(temporary, &mount) == 0 && (mount.f_flag & ST_NOEXEC) != 0 ? home : temporary;
 }
 
 ScratchFolder::ScratchFolder(const fs::path& parent) {

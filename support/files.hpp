@@ -19,10 +19,13 @@ std::filesystem::path own_executable();
 /// The folder that holds the bundled `programs`, `kernels`, `datasets` and `meta`.
 std::filesystem::path share_folder();
 
+/// The temporary folder, or the home folder if what is built in the former would not be allowed to run.
+std::filesystem::path scratch_parent();
+
 /// A new private folder, removed with all it holds when this object goes.
 class ScratchFolder {
 public:
-    explicit ScratchFolder(const std::filesystem::path& parent = std::filesystem::temp_directory_path());
+    explicit ScratchFolder(const std::filesystem::path& parent = scratch_parent());
     ~ScratchFolder();
     ScratchFolder(const ScratchFolder&) = delete;
     ScratchFolder& operator=(const ScratchFolder&) = delete;

@@ -70,7 +70,7 @@ private:
 KernelBench::KernelBench(const program::Program& program, std::span<const program::Workload> workloads,
                          BenchSettings settings)
     : program_(program), workloads_(workloads), settings_(std::move(settings)), source_(body_of(program).source),
-      setup_{.scratch = scratch_.path()} {
+      setup_{.scratch = scratch_.path(), .environment = pocl_environment(scratch_.path())} {
     double bytes = 0;
     for (const program::Workload& workload : workloads) {
         KernelSetup::Inputs& inputs = setup_.workloads.emplace_back(plan_buffers(program, workload), workload.sizes);

@@ -7,15 +7,30 @@ constexpr std::size_t most_units_held = 32;
 
 } // namespace
 
+std::vector<std::string> pocl_environment(const std::filesystem::path& scratch) {
+    std::vector<std::string> environment{"POCL_CACHE_DIR=" + scratch.string(), "POCL_KERNEL_CACHE=1"};
+    // LLVM allocates and frees many small objects. Keeping them at hand saves a tenth of its time.
+    if (std::getenv("GLIBC_TUNABLES") == nullptr) {
+        environment.emplace_back("GLIBC_TUNABLES=glibc.malloc.tcache_count=4000:glibc.malloc.top_pad=16777216");
+    }
+#ifdef __x86_64__
+    // PoCL links each kernel with the first `ld` that Clang finds, and gold saves another tenth.
+    if (const char* gold = "/usr/bin/ld.gold";
+        std::getenv("COMPILER_PATH") == nullptr && std::filesystem::exists(gold)) {
+        std::filesystem::create_symlink(gold, scratch / "ld");
+        environment.push_back("COMPILER_PATH=" + scratch.string());
+    }
+#endif
+    return environment;
+}
+
 void KernelWorker::start() {
     if (is_running()) {
         return;
     }
     units_.clear();
     loaded_.clear();
-    process_ = std::make_unique<WorkerProcess>(
-        setup_->scratch, std::vector<std::string>{"POCL_CACHE_DIR=" + setup_->scratch.string(), "POCL_KERNEL_CACHE=1"},
-        WorkerProcess::Dismissal::kill);
+    process_ = std::make_unique<WorkerProcess>(setup_->scratch, setup_->environment, WorkerProcess::Dismissal::kill);
     insist({{{"do", "open"}, {"device", setup_->device}}});
 }
 

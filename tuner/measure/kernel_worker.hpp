@@ -17,10 +17,13 @@ struct KernelSetup {
     };
 
     std::size_t device = 0;
-    /// PoCL's cache goes here: shared by the workers, cold at the start, and gone at the end.
     std::filesystem::path scratch;
+    std::vector<std::string> environment;
     std::vector<Inputs> workloads;
 };
+
+/// Makes PoCL build quickly, with its cache in `scratch`: shared by the workers, cold at the start, gone at the end.
+std::vector<std::string> pocl_environment(const std::filesystem::path& scratch);
 
 /// One configuration on one workload, and how far it has got.
 struct Job {
