@@ -1,5 +1,6 @@
 #include "tuner/worker/kernel_service.hpp"
 
+#include "tuner/worker/driver_threads.hpp"
 #include "tuner/worker/kernel_runner.hpp"
 
 namespace paretune::worker {
@@ -38,15 +39,18 @@ Message list_devices() {
 } // namespace
 
 Service kernel_service(std::function<void(Phase)> notify) {
-    return [notify = std::move(notify), runner = std::shared_ptr<KernelRunner>()](const Message& request) mutable {
+    return [notify = std::move(notify), runner = std::shared_ptr<KernelRunner>(),
+            threads = DriverThreads()](const Message& request) mutable {
         try {
             if (request.body.at("do") == "devices") {
                 return list_devices();
             }
             if (request.body.at("do") == "open") {
                 runner = std::make_shared<KernelRunner>(all_devices().at(request.body.at("device")), notify);
+                threads.adopt_new();
                 return Message{Json::object()};
             }
+            threads.set_pinned(request.body.at("do") == "run");
             return answer_with(*runner, request);
         } catch (const cl::Error& error) {
             if (!runner) {
