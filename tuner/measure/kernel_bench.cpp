@@ -233,7 +233,8 @@ RunOutcome KernelBench::run_job(const Bindings& config, std::size_t workload, co
     const auto* fault = std::get_if<WorkerFault>(&answer);
     // The worker or the joint build may be to blame, so the configuration gets a try with neither. But one that is
     // wrong twice is wrong, even if not every time.
-    if (fault != nullptr && !fault->certain && job.strikes < (fault->status == Status::wrong ? 1 : 2)) {
+    if (fault != nullptr && !fault->certain && !job.has_hung &&
+        job.strikes < (fault->status == Status::wrong ? 1 : 2)) {
         const bool was_joint = job.unit->variants > 1;
         isolate(job);
         if (device_.compiles_at_launch && was_joint && workers_[job.home].is_running()) {

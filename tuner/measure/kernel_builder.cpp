@@ -168,6 +168,7 @@ void KernelBuilder::prime_batch(std::size_t worker, Batch& batch, Lock& lock) {
         if (fault != nullptr && fault->certain && !fault->cut_short) {
             job.fault = *fault;
         }
+        job.has_hung = fault != nullptr && fault->status == repo::Status::timeout && !fault->cut_short;
         const double ran = fault == nullptr ? std::get<worker::Message>(answer).body.at("seconds").get<double>()
                            : job.fault      ? 0
                                             : clock.seconds();

@@ -40,6 +40,8 @@ struct Job {
     std::optional<WorkerFault> fault;
     /// How often it failed and then passed on a fresh worker.
     int strikes = 0;
+    /// Even priming it ran past the deadline, so a timeout needs no second try.
+    bool has_hung = false;
 
     void assign(std::shared_ptr<const Unit> to, std::size_t variant) {
         unit = std::move(to);
