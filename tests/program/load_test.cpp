@@ -198,6 +198,7 @@ TEST_CASE("the schema states the keys that the loader takes") {
     };
     file_keys::Keys top = file_keys::common;
     top.insert(top.end(), file_keys::kernel.begin(), file_keys::kernel.end());
+    top.insert(top.end(), file_keys::command.begin(), file_keys::command.end());
     check("", top);
     check("/definitions/flag", file_keys::flag);
     check("/definitions/catalogue", file_keys::catalogue);
@@ -206,7 +207,10 @@ TEST_CASE("the schema states the keys that the loader takes") {
     check("/definitions/fill", file_keys::fill);
     check("/definitions/random", file_keys::random);
     check("/definitions/step", file_keys::step);
-    check("/properties/verify", file_keys::verify);
+    check("/definitions/kernel_verify", file_keys::verify);
+    check("/definitions/command_verify", file_keys::command_verify);
+    check("/definitions/output", file_keys::output_file);
+    check("/definitions/pattern", file_keys::pattern);
 }
 
 TEST_CASE("a T1 file gives its space, whatever else it holds") {
