@@ -149,3 +149,38 @@ TEST_CASE("a build that leaves the program as it was is refused") {
     CHECK(outcome.status == 2);
     CHECK_CONTAINS(outcome.err, "add a step that cleans first");
 }
+
+TEST_CASE("a file that only later builds turn out to write is no source") {
+    const Project project;
+    project.write("flags", "1\n");
+    project.write("build.sh", "echo $1 | cmp -s - flags || echo $1 > flags; echo 'cat flags' > app");
+    project.write("run.sh", "echo took $(sh app)");
+    project.describe(
+        R"j("parameters": {"P": [1, 2, 3]}, "build": ["sh", "build.sh", "{P}"], "run": ["sh", "run.sh"], "patterns": {"time": "took (.*)"})j");
+    project.tune();
+    for (const int value : {1, 2, 3}) {
+        CHECK(time_of(project, std::to_string(value)) == value);
+    }
+    CHECK(project.tune()["reused"] == 3);
+}
+
+TEST_CASE("a file that the user edited is saved before make writes it again") {
+    const Project project;
+    project.write("Makefile", "all: config.h\nconfig.h:\n\techo plain > config.h\n");
+    project.write("config.h", "edited");
+    project.describe(R"("parameters": {"P": [1, 2]}, "build": ["make", "T={P}"], "run": ["cat", "config.h"])");
+    const Outcome outcome = project.run({"tune", "."});
+    CHECK_CONTAINS(outcome.out + outcome.err, "the old text is in config.h.before-paretune");
+    CHECK(project.read("config.h.before-paretune") == "edited");
+}
+
+TEST_CASE("a build whose products the run does not open is made again for each run") {
+    const Project project;
+    project.write("run.sh", R"sh(echo "{\"time\": $(readlink link)}")sh");
+    project.describe(
+        R"("parameters": {"P": [1, 2, 3]}, "build": ["ln", "-sf", "{P}", "link"], "run": ["sh", "run.sh"])");
+    project.tune();
+    for (const int value : {1, 2, 3}) {
+        CHECK(time_of(project, std::to_string(value)) == value);
+    }
+}

@@ -46,7 +46,10 @@ TEST_CASE("braces that hold no name stay braces, doubled or not") {
         }
         const Template parsed = parse_template(doubled);
         RC_ASSERT(parsed.parts.size() == (text.empty() ? 0U : 1U));
-        RC_ASSERT(text.empty() || (parsed.parts[0].text == text && !parsed.parts[0].is_placeholder));
+        for (const Template::Part& part : parsed.parts) {
+            RC_ASSERT(part.text == text);
+            RC_ASSERT(!part.is_placeholder);
+        }
     }));
 }
 

@@ -91,7 +91,12 @@ public:
     }
 
     std::vector<std::string> warnings() const override {
-        std::vector<std::string> all(warnings_.begin(), warnings_.end());
+        std::vector<std::string> all = builds_.warnings();
+        all.insert(all.end(), warnings_.begin(), warnings_.end());
+        if (body_.stdout_check == StdoutCheck::if_repeatable && has_disagreed_ && !has_agreed_) {
+            all.emplace_back(
+                R"(no other configuration prints what the default does; if it is not meant to, match the part that differs under "patterns", or set "verify": false)");
+        }
         constexpr std::size_t telling = 4;
         if (!body_.build.empty() && digests_.size() == 1 && digests_.begin()->second.size() >= telling) {
             all.emplace_back("every build gave the same program; check that the flags reach the compiler, as in "
@@ -130,14 +135,17 @@ private:
     /// The builds that gave each digest, until two digests are known.
     std::map<std::string, program::Paths> digests_;
     std::set<std::string> warnings_;
+    /// Whether any other configuration has matched a reference, and whether any has not.
+    bool has_agreed_ = false;
+    bool has_disagreed_ = false;
 };
 
 void CommandBench::survey() {
     const CommandJob job = job_for(settings_.default_config, 0);
     builds_.make_first(*job.build);
     CommandRun run = runner_.run(job, {.timeout = settings_.run_timeout.value_or(first_run_timeout())}, true);
-    record_inputs(job, run.accesses);
     builds_.learn_from(*job.build, run.accesses);
+    record_inputs(job, run.accesses);
     // Nothing that the build made is asked: the user's own program may well be called "cc".
     std::set<std::string> executed = job.build->accesses.executed;
     std::ranges::copy_if(run.accesses.executed, std::inserter(executed, executed.end()),
@@ -163,8 +171,7 @@ void CommandBench::record_inputs(const CommandJob& job, const worker::Accesses& 
             const bool is_made =
                 std::ranges::any_of(std::array{&build.written, &build.appended, &run.written, &run.appended},
                                     [&](const auto* files) { return files->contains(file); });
-            if (is_made || origin == Origin::noise || is_within(file, launcher_.scratch()) ||
-                is_within(file, runner_.dataset(0))) {
+            if (is_made || origin == Origin::noise || !builds_.is_input(file) || is_within(file, runner_.dataset(0))) {
                 continue;
             }
             // Toolchains under ~/.local and a run's libraries differ from user to user, and so stay out of the core.
@@ -184,14 +191,14 @@ void CommandBench::record_inputs(const CommandJob& job, const worker::Accesses& 
     }
     inputs_.record_core(core);
     inputs_.note(others);
+    builds_.note_inputs(*job.build);
 }
 
 std::optional<std::string> CommandBench::missing_metric(const CommandJob& job, const CommandRun& run) const {
     const Metrics& metrics = std::get<Sample>(run.outcome).metrics;
     const auto is_declared = [&](const std::string& name) {
-        return std::ranges::count(body_.reports, name) +
-                   std::ranges::count(body_.patterns, name, &program::Pattern::metric) !=
-               0;
+        return std::ranges::count(body_.reports, name) != 0 ||
+               std::ranges::count(body_.patterns, name, &program::Pattern::metric) != 0;
     };
     const std::optional<Reference>& reference = references_[job.workload];
     std::optional<std::string> lacking;
@@ -251,6 +258,9 @@ RunOutcome CommandBench::verify(const CommandJob& job, CommandRun& run, Sample s
                 *variation));
             return sample;
         }
+    }
+    if (job.config != reference->job.config) {
+        (mismatch ? has_disagreed_ : has_agreed_) = true;
     }
     sample.reference = content_hash(to_text(reference->job.config));
     if (mismatch) {

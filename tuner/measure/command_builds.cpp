@@ -52,6 +52,7 @@ void merge(worker::Accesses& all, worker::Accesses step) {
                               &worker::Accesses::appended, &worker::Accesses::missing}) {
         (all.*member).merge(step.*member);
     }
+    all.overwritten.merge(step.overwritten);
     all.refused = all.refused || step.refused;
 }
 
@@ -62,6 +63,10 @@ Fault fault_of(const worker::Completion& completion, double deadline) {
     }
     const std::string line = first_error_line(completion.output + "\n" + completion.errors);
     return {repo::Status::build_failed, line.empty() ? completion.cause : line};
+}
+
+bool is_make(const fs::path& file) {
+    return file.filename() == "make" || file.filename() == "gmake";
 }
 
 bool is_machine_code(const fs::path& file) {
@@ -111,7 +116,7 @@ CommandBuilds::Handle CommandBuilds::find(const program::Workload& workload, con
     return build;
 }
 
-void CommandBuilds::compile(CommandBuild& build, std::size_t slot) {
+void CommandBuilds::compile(CommandBuild& build, std::size_t slot, bool is_first) {
     fs::remove_all(build.scratch.path());
     fs::create_directory(build.scratch.path());
     build.fault.reset();
@@ -122,7 +127,8 @@ void CommandBuilds::compile(CommandBuild& build, std::size_t slot) {
         worker::Completion completion = launcher_.execute({.arguments = command,
                                                            .environment = environment_for(build.plan),
                                                            .deadline = deadline - build.seconds,
-                                                           .watch = true},
+                                                           .watch = true,
+                                                           .keep_overwritten = is_first},
                                                           slot);
         build.seconds += completion.wall_seconds;
         merge(build.accesses, std::move(completion.accesses));
@@ -164,15 +170,18 @@ program::Paths CommandBuilds::made_in_tree(const CommandBuild& build) const {
     };
     std::ranges::copy_if(build.accesses.written, std::inserter(files, files.end()), is_in_tree);
     // A tool may find that a file of an earlier build is just what it would write.
-    std::ranges::copy_if(tree_products_, std::inserter(files, files.end()), [&](const fs::path& file) {
-        return (run_reads_.contains(file) || build.accesses.read.contains(file)) && is_in_tree(file);
-    });
+    for (const std::set<std::string>* read : {&build.accesses.read, &run_reads_}) {
+        std::ranges::copy_if(*read, std::inserter(files, files.end()), [&](const fs::path& file) {
+            return file.is_absolute() && program::is_dated_as_product(file) && is_in_tree(file);
+        });
+    }
     return files;
 }
 
 bool CommandBuilds::works_in_tree(const CommandBuild& build) const {
     return std::ranges::any_of(made_in_tree(build), [&](const fs::path& file) {
-        return !names_scratch_ || build.accesses.read_back.contains(file) || run_reads_.contains(file);
+        return !names_scratch_ || build.accesses.read_back.contains(file) || run_reads_.contains(file) ||
+               inputs_.is_core(file);
     });
 }
 
@@ -187,13 +196,15 @@ bool CommandBuilds::is_intermediate(const CommandBuild& build, const fs::path& f
 }
 
 void CommandBuilds::date_tree(bool as_fresh) const {
-    timespec when{.tv_sec = 1};
+    timespec when{.tv_sec = program::product_date};
     if (as_fresh) {
         clock_gettime(CLOCK_REALTIME, &when);
     }
     const std::array<timespec, 2> times{when, when};
     for (const fs::path& file : tree_products_) {
-        utimensat(AT_FDCWD, file.c_str(), times.data(), AT_SYMLINK_NOFOLLOW);
+        if (!as_fresh || run_checks_dates_ || run_reads_.contains(file)) {
+            utimensat(AT_FDCWD, file.c_str(), times.data(), AT_SYMLINK_NOFOLLOW);
+        }
     }
 }
 
@@ -202,7 +213,9 @@ void CommandBuilds::put_away(CommandBuild& build) {
     tree_products_.insert(products.begin(), products.end());
     in_tree_ = &build;
     date_tree(false);
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(build.scratch.path())) {
+    build.disk_bytes = 0;
+    std::error_code removed;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(build.scratch.path(), removed)) {
         if (!program::stamp_of(entry).empty()) {
             products.insert(entry);
             build.disk_bytes += entry.file_size();
@@ -225,32 +238,37 @@ void CommandBuilds::put_away(CommandBuild& build) {
     build.digest = content_hash(listing);
 }
 
+bool CommandBuilds::is_input(const fs::path& file) const {
+    return !is_within(file, launcher_.scratch()) && !tree_products_.contains(file) &&
+           std::ranges::count(file.lexically_relative(inputs_.folder()), "CMakeFiles") == 0;
+}
+
 void CommandBuilds::note_inputs(const CommandBuild& build) {
     const worker::Accesses& accesses = build.accesses;
     program::Paths read(accesses.read.begin(), accesses.read.end());
     // Supplying a missing header mends a failed build.
     std::ranges::copy_if(accesses.missing, std::inserter(read, read.end()),
                          [&](const std::string& file) { return inputs_.origin(file) == Origin::project; });
-    std::erase_if(read, [&](const fs::path& file) {
-        return is_within(file, launcher_.scratch()) || tree_products_.contains(file);
-    });
+    std::erase_if(read, [&](const fs::path& file) { return !is_input(file); });
     inputs_.disregard({accesses.written.begin(), accesses.written.end()});
     inputs_.disregard({accesses.appended.begin(), accesses.appended.end()});
     inputs_.note(read);
 }
 
 void CommandBuilds::make_first(CommandBuild& build) {
-    compile(build, 0);
+    compile(build, 0, true);
     first_seconds_ = build.fault ? 0 : build.seconds;
 }
 
 void CommandBuilds::learn_from(CommandBuild& first, const worker::Accesses& run) {
-    for (const std::string& file : run.read) {
-        if (first.accesses.written.contains(file) || is_within(file, first.scratch.path())) {
-            run_reads_.insert(name_of(first, file));
-        }
-    }
-    if (!body_.build.empty() && !names_scratch_ && run_reads_.empty()) {
+    rescue_edited_files(first);
+    std::ranges::transform(run.read, std::inserter(run_reads_, run_reads_.end()),
+                           [&](const std::string& file) { return name_of(first, file); });
+    run_checks_dates_ = std::ranges::any_of(
+        run.executed, [](const fs::path& file) { return is_make(file) || file.filename() == "ninja"; });
+    const bool run_reads_products =
+        std::ranges::any_of(first.accesses.written, [&](auto& file) { return run.read.contains(file); });
+    if (!body_.build.empty() && !names_scratch_ && !run_reads_products) {
         place_ = Place::unknown;
         for (const std::string& file : run.executed) {
             if (inputs_.origin(file) == Origin::project && is_machine_code(file)) {
@@ -268,7 +286,42 @@ void CommandBuilds::learn_from(CommandBuild& first, const worker::Accesses& run)
         claim_folder(LOCK_EX);
     }
     put_away(first);
-    note_inputs(first);
+}
+
+void CommandBuilds::rescue_edited_files(const CommandBuild& first) {
+    if (first.plan.environment.contains("MAKEFLAGS") || environment_for(first.plan).at("MAKEFLAGS").empty() ||
+        std::ranges::none_of(first.accesses.executed, is_make)) {
+        return;
+    }
+    // Some Makefiles write a file once for the user to edit, such as config.h, and -B writes it again.
+    for (const auto& [file, former] : first.accesses.overwritten) {
+        if (!is_input(file) || inputs_.origin(file) == Origin::noise || is_intermediate(first, file) ||
+            program::stamp_of(file).empty() || program::hash_of_path(file) == program::extend_digest("", former)) {
+            continue;
+        }
+        std::string copy = file + ".before-paretune";
+        while (fs::exists(copy)) {
+            copy += "~";
+        }
+        write_file(copy, former);
+        warnings_.push_back(fmt::format(
+            R"(make was told to build everything, and rewrote {}; the old text is in {}. If you had edited it, put it back and start "build" with ["make", "clean"])",
+            file, fs::path(copy).filename().string()));
+    }
+}
+
+void CommandBuilds::make_alone(CommandBuild& build) {
+    compile(build, 0);
+    // Earlier builds have no copy of a file that they took to be the user's.
+    if (std::ranges::any_of(build.accesses.written, [&](const std::string& file) {
+            return run_reads_.contains(file) && !tree_products_.contains(file);
+        })) {
+        for (const auto& [key, other] : builds_) {
+            other->is_done = other.get() == &build;
+        }
+    }
+    put_away(build);
+    note_inputs(build);
 }
 
 void CommandBuilds::make(std::span<const Handle> builds) {
@@ -286,23 +339,27 @@ void CommandBuilds::make(std::span<const Handle> builds) {
             // They may have trodden on each other, so they are made again.
             place_ = Place::tree;
             claim_folder(LOCK_EX);
+            for (const auto& [key, build] : builds_) {
+                tree_products_.merge(made_in_tree(*build));
+                build->is_done = false;
+            }
+            date_tree(false);
         }
     }
     for (CommandBuild* build : wanted) {
         if (place_ == Place::tree) {
-            compile(*build, 0);
+            make_alone(*build);
+        } else {
+            put_away(*build);
+            note_inputs(*build);
         }
-        put_away(*build);
-        note_inputs(*build);
     }
     drop_old_builds();
 }
 
 void CommandBuilds::use(CommandBuild& build, const std::function<void()>& action) {
-    if (place_ == Place::unknown && (in_tree_ != &build || !build.is_done)) {
-        compile(build, 0);
-        put_away(build);
-        note_inputs(build);
+    if (!build.is_done || (place_ == Place::unknown && in_tree_ != &build)) {
+        make_alone(build);
     } else if (in_tree_ != &build) {
         for (const auto& [file, copy] : build.copies) {
             fs::remove(file);
@@ -311,7 +368,6 @@ void CommandBuilds::use(CommandBuild& build, const std::function<void()>& action
         }
         in_tree_ = &build;
     }
-    // The run may itself be a target of make.
     date_tree(true);
     action();
     date_tree(false);

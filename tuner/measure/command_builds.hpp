@@ -55,6 +55,11 @@ public:
     /// Settles where builds work, from what the first one wrote and its run read.
     void learn_from(CommandBuild& first, const worker::Accesses& run);
 
+    /// Whether a file that a build read is the user's, and not something that builds make.
+    bool is_input(const std::filesystem::path& file) const;
+
+    void note_inputs(const CommandBuild& build);
+
     void make(std::span<const Handle> builds);
 
     std::size_t side_by_side() const;
@@ -65,6 +70,8 @@ public:
     /// Whether a run may read something of a build that its `digest` does not cover.
     bool is_opaque() const { return place_ == Place::unknown; }
 
+    const std::vector<std::string>& warnings() const { return warnings_; }
+
 private:
     enum class Place {
         scratch,
@@ -73,13 +80,14 @@ private:
         unknown
     };
 
-    void compile(CommandBuild& build, std::size_t slot);
+    void compile(CommandBuild& build, std::size_t slot, bool is_first = false);
+    void make_alone(CommandBuild& build);
     void compile_side_by_side(std::span<CommandBuild* const> builds);
     bool works_in_tree(const CommandBuild& build) const;
     program::Paths made_in_tree(const CommandBuild& build) const;
     bool is_intermediate(const CommandBuild& build, const std::filesystem::path& file) const;
     void put_away(CommandBuild& build);
-    void note_inputs(const CommandBuild& build);
+    void rescue_edited_files(const CommandBuild& first);
     void claim_folder(int operation);
     void date_tree(bool as_fresh) const;
     void drop_old_builds();
@@ -94,13 +102,16 @@ private:
     Place place_ = Place::scratch;
     int folder_lock_ = -1;
     double first_seconds_ = 0;
-    /// The products that the default's run read, by `name_of`.
+    /// The files that the default's run read, by `name_of`.
     std::set<std::string> run_reads_;
+    /// Whether the run starts a build tool, which must then find all products up to date.
+    bool run_checks_dates_ = false;
     program::Paths tree_products_;
     /// The build whose products are in the tree.
     const CommandBuild* in_tree_ = nullptr;
     std::map<std::string, Handle> builds_;
     std::uint64_t clock_ = 0;
+    std::vector<std::string> warnings_;
 };
 
 } // namespace paretune::measure

@@ -1,5 +1,7 @@
 #include "tuner/measure/command_launcher.hpp"
 
+#include "tuner/program/digest.hpp"
+
 #include <re2/re2.h>
 
 namespace paretune::measure {
@@ -16,7 +18,8 @@ std::string line_at(std::string_view text, std::size_t at) {
 } // namespace
 
 CommandLauncher::CommandLauncher(std::filesystem::path folder, std::size_t slots)
-    : folder_(std::move(folder)), workers_(std::max<std::size_t>(slots, 1)) {}
+    : folder_(std::move(folder)), scratch_(program::real_path(std::filesystem::temp_directory_path())),
+      workers_(std::max<std::size_t>(slots, 1)) {}
 
 worker::Completion CommandLauncher::execute(worker::Execution execution, std::size_t slot) {
     std::unique_ptr<WorkerProcess>& worker = workers_.at(slot);

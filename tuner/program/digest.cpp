@@ -81,6 +81,10 @@ std::string stamp_of(const fs::path& file) {
     return fmt::format("{}@{}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
+bool is_dated_as_product(const fs::path& file) {
+    return stamp_of(file).ends_with(fmt::format("@{}.0", product_date));
+}
+
 fs::path real_path(const fs::path& path) {
     std::error_code error;
     const fs::path whole = absolute(path.empty() ? "." : path, error);

@@ -18,6 +18,11 @@ std::string hash_of_path(const std::filesystem::path& path);
 /// Differs once the file has been written again; empty if it is not a plain file.
 std::string stamp_of(const std::filesystem::path& file);
 
+/// What builds make in the user's tree is given this date, in January 1970. It is odd, so that no other tool sets it.
+constexpr std::time_t product_date = 97'531;
+
+bool is_dated_as_product(const std::filesystem::path& file);
+
 /// Absolute, with links resolved in the folders but not in a file's own name, since that link may be pointed elsewhere.
 std::filesystem::path real_path(const std::filesystem::path& path);
 

@@ -11,8 +11,8 @@
 #include <cstring>
 #include <fstream>
 
-// Both kinds of record are texts that each end with a NUL. A core list holds paths. The notes, which are only ever
-// appended to, hold "SIGNATURE PATH". The user's paths are relative, so that a copy of the project shares the records.
+// A core list and its notes both hold records "SIGNATURE PATH", each ended by a NUL. Notes are only ever appended to.
+// The user's paths are relative, so that a copy of the project shares the records.
 
 namespace paretune::program {
 namespace {
@@ -31,11 +31,16 @@ fs::path records_folder() {
            "paretune/inputs";
 }
 
-std::vector<std::string> read_records(const fs::path& file) {
-    std::vector<std::string> records;
+/// The first signature of each path, unless it is said to be written.
+std::map<fs::path, std::string> read_records(const fs::path& file, const fs::path& folder) {
+    std::map<fs::path, std::string> records;
     std::ifstream stream(file, std::ios::binary);
     for (std::string record; std::getline(stream, record, '\0') && !stream.eof();) {
-        records.push_back(record);
+        const std::string signature = record.substr(0, record.find(' '));
+        const fs::path path = (folder / record.substr(record.find(' ') + 1)).lexically_normal();
+        if (!records.emplace(path, signature).second && signature == written) {
+            records[path] = written;
+        }
     }
     return records;
 }
@@ -72,11 +77,8 @@ Inputs::Inputs(const Program& program)
     }
     std::erase_if(caches_, [&](const fs::path& cache) { return is_within(folder_, cache); });
     std::error_code error;
-    Paths core;
-    for (const std::string& name : read_records(core_list(exists(core_list(true), error)))) {
-        core.insert((folder_ / name).lexically_normal());
-    }
-    adopt(core);
+    core_ = read_records(core_list(exists(core_list(true), error)), folder_);
+    adopt_core();
 }
 
 fs::path Inputs::core_list(bool for_this_folder) const {
@@ -96,7 +98,7 @@ Origin Inputs::origin(const fs::path& file) const {
         return Origin::project;
     }
     if (is_within_any(file, {"/dev", "/etc", "/run", "/var/run", "/var/cache", "/var/log"}) &&
-        !is_within(file, "/run/media")) {
+        !is_within_any(file, {"/run/media", "/dev/shm"})) {
         return Origin::noise;
     }
     return is_within_any(file, {"/usr", "/lib", "/lib32", "/lib64", "/bin", "/sbin", "/opt", "/nix", "/snap"})
@@ -123,23 +125,17 @@ std::string Inputs::portable_name(const fs::path& file) const {
     return is_within(file, folder_) ? file.lexically_relative(folder_).string() : "/" + file.filename().string();
 }
 
-void Inputs::adopt(const Paths& core) {
-    core_ = core;
-    core_.insert(body_.sources.begin(), body_.sources.end());
+void Inputs::adopt_core() {
+    for (const fs::path& source : body_.sources) {
+        core_[source] = sight(source).signature;
+    }
     std::multiset<std::string> entries;
-    for (const fs::path& file : core_) {
-        entries.insert(sight(file).signature + " " + portable_name(file) + '\0');
+    for (const auto& [file, recorded] : core_) {
+        entries.insert((is_dated_as_product(file) ? recorded : sight(file).signature) + " " + portable_name(file) +
+                       '\0');
     }
     core_hash_ = content_hash(fmt::format("{}{}", body_.recipe, fmt::join(entries, "")));
-    noted_.clear();
-    for (const std::string& record : read_records(records_folder() / (core_hash_ + ".notes"))) {
-        const std::string signature = record.substr(0, record.find(' '));
-        const auto entry =
-            noted_.emplace((folder_ / record.substr(record.find(' ') + 1)).lexically_normal(), signature);
-        if (signature == written) {
-            entry.first->second = written;
-        }
-    }
+    noted_ = read_records(records_folder() / (core_hash_ + ".notes"), folder_);
 }
 
 std::string Inputs::changes(bool of_system) {
@@ -167,10 +163,15 @@ std::string Inputs::system_changes() {
 }
 
 void Inputs::record_core(const Paths& files) {
-    std::string records;
+    now_.clear();
+    std::erase_if(core_, [](const auto& entry) { return !is_dated_as_product(entry.first); });
     for (const fs::path& file : files) {
+        core_[file] = sight(file).signature;
+    }
+    std::string records;
+    for (const auto& [file, signature] : core_) {
         if (std::ranges::count(body_.sources, file) == 0) {
-            records += file.lexically_relative(folder_).string() + '\0';
+            records += signature + " " + file.lexically_relative(folder_).string() + '\0';
         }
     }
     for (const bool for_this_folder : {true, false}) {
@@ -178,8 +179,7 @@ void Inputs::record_core(const Paths& files) {
         append_records(draft, records);
         fs::rename(draft, core_list(for_this_folder));
     }
-    now_.clear();
-    adopt(files);
+    adopt_core();
     // Every noted file is sighted now, so that a later edit shows.
     fingerprint();
 }

@@ -25,7 +25,9 @@ enum class Origin {
 /// The core is what the default configuration reads, with the file's "sources". Its content is in the fingerprint.
 /// Other configurations may read further files, which come to light only as a campaign goes on and must not move the
 /// fingerprint then. So each is noted with its content at first sight, and enters the fingerprint only while it differs
-/// from that. Installed files are noted likewise, but count towards the platform.
+/// from that. Installed files are noted likewise, but count towards the platform. A file of the core may turn out to be
+/// one that builds rewrite, such as a record of the flags; while it has the `product_date`, its recorded content
+/// counts.
 class Inputs {
 public:
     /// Starts from the core that was last recorded.
@@ -57,7 +59,7 @@ private:
         std::string signature;
     };
 
-    void adopt(const Paths& core);
+    void adopt_core();
     const Sighting& sight(const std::filesystem::path& file);
     std::string changes(bool of_system);
     std::string portable_name(const std::filesystem::path& file) const;
@@ -69,7 +71,8 @@ private:
     std::filesystem::path program_file_;
     std::vector<std::filesystem::path> caches_;
     std::string core_hash_;
-    Paths core_;
+    /// With the signatures that were recorded.
+    std::map<std::filesystem::path, std::string> core_;
     /// The signatures at first sight.
     std::map<std::filesystem::path, std::string> noted_;
     std::map<std::filesystem::path, Sighting> now_;

@@ -127,7 +127,7 @@ Completion execute(const Execution& execution) {
     }
     Capture output(8);
     Capture errors(1);
-    FileWatch watch;
+    FileWatch watch(execution.keep_overwritten);
     Child child(execution, cores, output.pipe.to.get(), errors.pipe.to.get());
     const std::optional<Kind> stop = attend(child, execution, output, errors, watch);
     const Child::Exit& exit = child.finish();

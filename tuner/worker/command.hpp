@@ -19,6 +19,8 @@ struct Execution {
     std::optional<std::size_t> cores;
     /// Whether to record which files it opens, which slows each opening by some microseconds.
     bool watch = false;
+    /// Whether a watch also keeps the small text files that it overwrites.
+    bool keep_overwritten = false;
 };
 
 /// What a command and its descendants did with plain files, by their real paths.
@@ -35,6 +37,8 @@ struct Accesses {
     std::set<std::string> appended;
     /// Looked for in vain; listed only if it failed.
     std::set<std::string> missing;
+    /// What some of `written` held before.
+    std::map<std::string, std::string> overwritten;
 };
 
 struct Completion {

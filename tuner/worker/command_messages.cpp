@@ -2,8 +2,10 @@
 
 namespace paretune::worker {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Execution, arguments, environment, folder, deadline, cut_after, cores, watch)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Accesses, refused, read, executed, written, read_back, appended, missing)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Execution, arguments, environment, folder, deadline, cut_after, cores, watch,
+                                   keep_overwritten)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Accesses, refused, read, executed, written, read_back, appended, missing,
+                                   overwritten)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Completion, kind, cause, wall_seconds, busy_seconds, peak_bytes, earlier_output,
                                    accesses)
 

@@ -1,5 +1,7 @@
 #include "tuner/worker/command_watch.hpp"
 
+#include "support/error.hpp"
+#include "support/files.hpp"
 #include "tuner/program/digest.hpp"
 
 #include <fcntl.h>
@@ -80,6 +82,16 @@ int flags_of(const seccomp_notif& notice, const FileCall& call) {
     return static_cast<int>(flags);
 }
 
+/// Empty for a file that nobody would edit by hand.
+std::string small_text(const fs::path& file) {
+    try {
+        const std::string text = read_file(file, 1 << 20);
+        return text.find('\0') == std::string::npos ? text : "";
+    } catch (const InputError&) {
+        return "";
+    }
+}
+
 /// Python leaves a module's source unopened if it finds it compiled: __pycache__/x.cpython-311.pyc stands for x.py.
 fs::path source_of(const fs::path& file) {
     const std::string name = file.filename().string();
@@ -134,6 +146,10 @@ void FileWatch::note(const std::string& path, int flags, bool executes) {
     if (may_write && (flags & O_APPEND) != 0 && (flags & O_TRUNC) == 0) {
         touch.appended = true;
     } else if ((flags & O_ACCMODE) == O_WRONLY || (flags & (O_TRUNC | O_EXCL)) != 0) {
+        if (!touch.replaced && room_ > 0 && !touch.stamp_before.empty() && !program::is_dated_as_product(path)) {
+            touch.text_before = small_text(path);
+            room_ -= std::min(room_, touch.text_before.size());
+        }
         touch.replaced = true;
     } else {
         // Fortran and SQLite open their inputs for writing too. Only the file's stamp tells what became of it.
@@ -158,6 +174,9 @@ Accesses FileWatch::accesses(bool with_missing) const {
             found.missing.insert(path);
         } else if (touch.replaced || touch.appended || stamp != touch.stamp_before) {
             (touch.appended && !touch.replaced ? found.appended : found.written).insert(path);
+            if (!touch.text_before.empty()) {
+                found.overwritten.emplace(path, touch.text_before);
+            }
             if (touch.read) {
                 found.read.insert(path);
             }

@@ -11,6 +11,8 @@ int trap_file_calls();
 
 class FileWatch {
 public:
+    explicit FileWatch(bool keeps_overwritten) : room_(keeps_overwritten ? 64 << 20 : 0) {}
+
     /// Call when `listener` is readable: notes one call, and lets it go on.
     void serve(int listener);
 
@@ -20,6 +22,7 @@ public:
 private:
     struct Touch {
         std::string stamp_before;
+        std::string text_before;
         bool read = false;
         bool executed = false;
         bool replaced = false;
@@ -29,6 +32,8 @@ private:
     void note(const std::string& path, int flags, bool executes);
 
     std::map<std::string, Touch> touched_;
+    /// The bytes of overwritten text that may still be kept.
+    std::size_t room_;
 };
 
 } // namespace paretune::worker
