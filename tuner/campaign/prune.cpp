@@ -150,8 +150,8 @@ std::vector<FlagEffect> measure_effects(Lab& lab, const space::Space& space, con
         const bool can_go = space.find(without) && duel.sit(seconds);
         effects.push_back({flag, can_go ? std::optional(duel.lead(0)) : std::nullopt});
     }
-    std::ranges::stable_sort(effects, std::greater(),
-                             [](const FlagEffect& effect) { return effect.gain ? effect.gain->ratio : 0; });
+    std::ranges::sort(effects, std::greater(),
+                      [](const FlagEffect& effect) { return effect.gain ? effect.gain->ratio : 0; });
     return effects;
 }
 
