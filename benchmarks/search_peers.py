@@ -99,12 +99,12 @@ def prepare_optuna(space: Space, strategy: str) -> Any:
     penalty = 2 * max(time for times in space.times.values() for time in times if math.isfinite(time))
     configs = list(space.times)
     places = numpy.array([[v.index(x) for v, x in zip(space.values.values(), c, strict=True)] for c in configs])
-    ranges = {name: optuna.distributions.IntDistribution(0, len(v) - 1) for name, v in space.values.items()}
-    directions = ["minimize"] * len(space.optima)
-    default = type(optuna.create_study(directions=directions).sampler)
+    ranges: Any = {name: optuna.distributions.IntDistribution(0, len(v) - 1) for name, v in space.values.items()}
+    directions = [optuna.study.StudyDirection.MINIMIZE] * len(space.optima)
+    default: Any = type(optuna.create_study(directions=directions).sampler)
 
     def run(seed: int) -> list[Config]:
-        sampler = optuna.samplers.NSGAIISampler if strategy == "nsga2" else default
+        sampler: Any = optuna.samplers.NSGAIISampler if strategy == "nsga2" else default
         study = optuna.create_study(directions=directions, sampler=sampler(seed=seed))
         handicap = numpy.random.default_rng(seed).random(len(configs))  # Breaks ties, and bars what was tried.
         tried = []

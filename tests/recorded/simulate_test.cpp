@@ -96,7 +96,7 @@ TEST_CASE("simulate replays a program's stored results") {
         "buffers": {"y": {"type": "int", "count": 8, "output": true}},
         "steps": [{"kernel": "k", "global": [8], "args": ["y"]}]})")
                                                        .string());
-    CHECK_CONTAINS(simulate(folder, "k.json --store s.db").err, "holds no results");
+    CHECK(simulate(folder, "k.json --store s.db").status == 2);
     {
         repo::Store store(folder.path() / "s.db", repo::Store::Access::write);
         const auto add = [&](const char* device, std::int64_t value, double time) {

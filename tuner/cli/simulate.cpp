@@ -2,8 +2,9 @@
 
 #include "repo/store.hpp"
 #include "support/json.hpp"
+#include "tuner/cli/query.hpp"
+#include "tuner/cli/settings.hpp"
 #include "tuner/cli/table.hpp"
-#include "tuner/program/workload.hpp"
 #include "tuner/recorded/cells.hpp"
 #include "tuner/recorded/csv_file.hpp"
 #include "tuner/recorded/simulation.hpp"
@@ -28,7 +29,7 @@ struct SimulateOptions {
 struct Subject {
     recorded::Recording recording;
     std::vector<recorded::Recording> priors;
-    recorded::Goal goal{.objectives = {{"time"}}};
+    recorded::Goal goal;
 };
 
 /// A program is a bundled name, a folder or a JSON file.
@@ -39,30 +40,20 @@ bool is_table(const std::filesystem::path& path) {
 }
 
 Subject from_store(const Options& options, const SimulateOptions& own) {
-    const program::Program program = program::load(options.program);
-    const auto workloads = program::bind_workloads(program, options.datasets, options.sizes);
-    if (workloads.size() > 1 || options.devices.size() > 1) {
-        throw InputError("a simulation has one space; give one --dataset and one --device");
+    const campaign::Subject stored = load_subject(options);
+    const Query query = query_store(stored, options);
+    if (query.histories.empty()) {
+        throw InputError("{}", query.why_empty);
     }
-    const repo::Store store(options.store_file(), repo::Store::Access::read);
-    std::vector<repo::History> histories = store.histories(program.fingerprint);
-    std::ranges::stable_sort(histories, std::greater(), [](const repo::History& one) { return one.results.size(); });
-
-    const std::string device = options.devices.empty() ? "" : options.devices.front();
-    const auto chosen = std::ranges::find_if(histories, [&](const repo::History& history) {
-        return history.context.same_inputs({.dataset_hash = workloads[0].dataset_hash, .sizes = workloads[0].sizes}) &&
-               repo::is_named(history.context.platform, device);
-    });
-    if (chosen == histories.end()) {
-        throw InputError("{} holds no results of {} for this dataset and these sizes{}; tune it first",
-                         store.file().string(), program.name,
-                         device.empty() ? "" : fmt::format(" on a device with \"{}\" in its name", device));
-    }
-    Subject subject{.recording = recorded::from_history(program, *chosen), .goal = {program.objectives}};
-    for (const expression::Expression& requirement : program.requirements) {
+    const repo::History& chosen =
+        *std::ranges::max_element(query.histories, {}, [](const repo::History& one) { return one.results.size(); });
+    Subject subject{.recording = recorded::from_history(stored, chosen), .goal = {stored.goal.objectives()}};
+    for (const expression::Expression& requirement : stored.goal.requirements()) {
         subject.goal.requirements.push_back(requirement.text());
     }
-    histories.erase(chosen);
+    const repo::Store store(options.store_file(), repo::Store::Access::read);
+    std::vector<repo::History> histories = store.histories(stored.program.fingerprint);
+    std::erase_if(histories, [&](const repo::History& history) { return history.context.same_as(chosen.context); });
     for (const std::string& name : own.priors) {
         const std::size_t before = subject.priors.size();
         if (is_table(name)) {
@@ -71,32 +62,30 @@ Subject from_store(const Options& options, const SimulateOptions& own) {
         }
         for (const repo::History& history : histories) {
             if (repo::is_named(history.context.platform, name) || history.context.dataset == name) {
-                subject.priors.push_back(recorded::from_history(program, history));
+                subject.priors.push_back(recorded::from_history(stored, history));
             }
         }
         if (subject.priors.size() == before) {
             throw InputError("--prior {}: {} holds no other results of {} for such a device or dataset; name one that "
                              "it holds, or a CSV file",
-                             name, store.file().string(), program.name);
+                             name, store.file().string(), stored.program.name);
         }
     }
     return subject;
 }
 
 Subject read_subject(const Options& options, const SimulateOptions& own) {
-    Subject subject;
-    if (is_table(options.program)) {
-        subject.recording = recorded::read_csv(options.program);
-        for (const std::string& file : own.priors) {
-            subject.priors.push_back(recorded::read_csv(file));
-        }
-    } else {
-        subject = from_store(options, own);
+    if (!is_table(options.program)) {
+        return from_store(options, own);
     }
-    if (!options.objectives.empty()) {
-        subject.goal.objectives = options.objectives;
+    Subject subject{.recording = recorded::read_csv(options.program),
+                    .goal = {options.objectives, options.requirements}};
+    if (options.objectives.empty()) {
+        subject.goal.objectives.push_back({"time"});
     }
-    std::ranges::copy(options.requirements, std::back_inserter(subject.goal.requirements));
+    for (const std::string& file : own.priors) {
+        subject.priors.push_back(recorded::read_csv(file));
+    }
     return subject;
 }
 
@@ -212,9 +201,7 @@ void add_simulate(CommandLine& line, Options& options) {
         .texts("--prior", "OTHER", own->priors, "Learn from a CSV file, or from a device or dataset in the store")
         .count("--batch", own->batch, "The most configurations in flight (default: 1)")
         .goal_options(options)
-        .text("--store", "FILE", options.store, "The store that holds a program's results")
-        .texts("--device", "NAME", options.devices,
-               "Part of a stored device's name (default: the one with most results)")
+        .place_options(options)
         .texts("--dataset", "NAME|FILE", options.datasets, "The dataset of the stored results")
         .texts("--size", "NAME=VALUE", options.sizes, "A size of the stored results")
         .flag("--timing", own->timing, "Also report how long the choices took")

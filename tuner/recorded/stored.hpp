@@ -1,13 +1,12 @@
 #pragma once
 
-#include "repo/result.hpp"
-#include "tuner/program/program.hpp"
+#include "tuner/campaign/subject.hpp"
 #include "tuner/recorded/recording.hpp"
 
 namespace paretune::recorded {
 
-/// The standing results of a history whose values the program declares, with its derived metrics.
+/// The standing results of a history that lie in the subject's space, with the metrics that its goal watches.
 /// A run that was cut short counts as a failure.
-Recording from_history(const program::Program& program, const repo::History& history);
+Recording from_history(const campaign::Subject& subject, const repo::History& history);
 
 } // namespace paretune::recorded

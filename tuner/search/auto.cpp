@@ -13,7 +13,7 @@ namespace {
 /// A space up to this size is measured in full, unless the budget is smaller.
 constexpr long double small_space = 64;
 
-constexpr std::size_t random_starts = 6;
+constexpr std::size_t random_starts = 5;
 
 class Auto final : public Strategy {
 public:

@@ -6,7 +6,7 @@
 namespace paretune::search {
 namespace {
 
-constexpr float ambition = 0.4F;
+constexpr float ambition = 0.25F;
 constexpr int most_climbs = 3;
 constexpr std::size_t leaders_per_objective = 3;
 constexpr std::size_t mutants_per_choice = 48;

@@ -14,7 +14,7 @@ namespace {
 constexpr float least_noise = 1e-3F;
 
 /// The prior variances of logarithms: each number's own, that shared by all weights or all effects, and the noise's.
-constexpr float own_variance = 1;
+constexpr float own_variance = 0.5F;
 constexpr float shared_variance = 0.5F;
 constexpr float noise_variance = 2;
 
@@ -39,12 +39,12 @@ std::optional<std::vector<float>> likelihood_slopes(const Covariance& covariance
     const std::size_t count = rows.size();
     const std::size_t stride = points.blocks() * lane_count;
     std::vector<float> matrix(count * stride);
-    std::vector<Lanes> by_distance(count * points.blocks());
+    std::vector<Likeness> likenesses(count * points.blocks());
     for (std::size_t row = 0; row < count; ++row) {
         for (std::size_t block = 0; block <= row / lane_count; ++block) {
             const Likeness likeness = compare(covariance.terms, rows[row], points.block(block));
             std::ranges::copy(likeness.covariance, &matrix[row * stride + block * lane_count]);
-            by_distance[row * points.blocks() + block] = likeness.slope;
+            likenesses[row * points.blocks() + block] = likeness;
         }
         matrix[row * stride + row] += covariance.noise;
     }
@@ -73,7 +73,7 @@ std::optional<std::vector<float>> likelihood_slopes(const Covariance& covariance
             if (block == row / lane_count) {
                 by_entry[row - first] /= 2;
             }
-            add_slopes(covariance.terms, rows[row], points.block(block), by_distance[row * points.blocks() + block],
+            add_slopes(covariance.terms, rows[row], points.block(block), likenesses[row * points.blocks() + block],
                        by_entry, sums);
         }
     }

@@ -16,9 +16,6 @@
 namespace paretune::search {
 namespace {
 
-/// The variance of a level that all points share.
-constexpr float level_variance = 1;
-
 /// exp(-x) for x >= 0, to five digits or better, and never subnormal. Unlike std::exp, it vectorises.
 INLINE inline float decay(float x) {
     const float halvings = (x < 60 ? x : 60) * 1.442695041F;
@@ -79,17 +76,19 @@ WIDEST_VECTORS Likeness compare(std::span<const Term> terms, const Features& poi
     for (std::size_t lane = 0; lane < lane_count; ++lane) {
         const float reach = std::sqrt(3 * distance[lane]);
         const float decayed = decay(reach);
-        result.covariance[lane] = level_variance + (1 + reach) * decayed + effects[lane];
-        result.slope[lane] = -1.5F * decayed;
+        result.by_effects[lane] = 1 + (1 + reach) * decayed;
+        result.by_distance[lane] = -1.5F * decayed * (1 + effects[lane]);
+        result.covariance[lane] = result.by_effects[lane] * (1 + effects[lane]);
     }
     return result;
 }
 
 WIDEST_VECTORS void add_slopes(std::span<const Term> terms, const Features& point, std::span<const Lanes> block,
-                               const Lanes& slope, const Lanes& factor, std::span<Lanes> sums) {
-    const Lanes by_effect = factor;
+                               const Likeness& likeness, const Lanes& factor, std::span<Lanes> sums) {
+    Lanes by_effect;
+    std::ranges::transform(likeness.by_effects, factor, by_effect.begin(), std::multiplies());
     Lanes by_distance;
-    std::ranges::transform(slope, factor, by_distance.begin(), std::multiplies());
+    std::ranges::transform(likeness.by_distance, factor, by_distance.begin(), std::multiplies());
     for_each_pair(terms, point, block, [&](std::size_t term, std::size_t lane, float gap, float product) INLINE {
         sums[2 * term][lane] += by_distance[lane] * gap;
         sums[2 * term + 1][lane] += by_effect[lane] * product;
@@ -98,10 +97,10 @@ WIDEST_VECTORS void add_slopes(std::span<const Term> terms, const Features& poin
 
 WIDEST_VECTORS Lanes variances(std::span<const Term> terms, std::span<const Lanes> block) {
     Lanes result;
-    result.fill(level_variance + 1);
+    result.fill(2);
     for (std::size_t term = 0; term < terms.size(); ++term) {
         for (std::size_t lane = 0; lane < lane_count; ++lane) {
-            result[lane] += terms[term].effect * (terms[term].is_label ? 1 : block[term][lane] * block[term][lane]);
+            result[lane] += 2 * terms[term].effect * (terms[term].is_label ? 1 : block[term][lane] * block[term][lane]);
         }
     }
     return result;

@@ -46,18 +46,20 @@ struct Term {
 struct Likeness {
     /// Squared.
     Lanes distance;
-    /// The Matern 3/2 correlation at that distance, plus a shared level and the additive effects.
+    /// (1 + the Matern 3/2 correlation at that distance) x (1 + the additive effects).
+    /// So each feature has an effect that holds everywhere, and one that varies from region to region.
     Lanes covariance;
-    /// The derivative of the covariance by the squared distance.
-    Lanes slope;
+    /// The derivatives of the covariance.
+    Lanes by_distance;
+    Lanes by_effects;
 };
 
 /// Compares a point with each of a block. There is a term for each of the leading features.
 Likeness compare(std::span<const Term> terms, const Features& point, std::span<const Lanes> block);
 
 /// Adds the derivatives of the covariances, times `factor`, to `sums`: by weight and by effect for each term in turn.
-void add_slopes(std::span<const Term> terms, const Features& point, std::span<const Lanes> block, const Lanes& slope,
-                const Lanes& factor, std::span<Lanes> sums);
+void add_slopes(std::span<const Term> terms, const Features& point, std::span<const Lanes> block,
+                const Likeness& likeness, const Lanes& factor, std::span<Lanes> sums);
 
 /// The covariance of each point of a block with itself.
 Lanes variances(std::span<const Term> terms, std::span<const Lanes> block);

@@ -84,7 +84,7 @@ Belief Process::predict(const FeatureTable& candidates, std::size_t block) {
     }
     Belief belief{.mean = progress.mean};
     // A covariance fitted to the very points that it chose is too sure of itself.
-    const float scale = 1.5F * variance_;
+    const float scale = 2.5F * variance_;
     for (std::size_t lane = 0; lane < lane_count; ++lane) {
         belief.deviation[lane] = std::sqrt(scale * (std::abs(progress.variance[lane]) + 1e-6F));
     }
