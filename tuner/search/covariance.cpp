@@ -122,9 +122,9 @@ std::vector<float> prior_slopes(const CovariancePrior& prior, std::span<float* c
 // It needs no line search, so a step costs one inversion.
 Covariance fit_covariance(const CovariancePrior& prior, Covariance start, const FeatureTable& points,
                           std::span<const float> scores, Amplitude amplitude, int steps) {
-    std::vector<Features> rows;
+    std::vector<Features> rows(points.size());
     for (std::size_t row = 0; row < points.size(); ++row) {
-        rows.push_back(points.at(row));
+        rows[row] = points.at(row);
     }
     Covariance centre = prior.centre;
     const std::vector<float*> centres = numbers_of(centre);

@@ -118,9 +118,9 @@ Scores score_trials(const Problem& problem, const Trials& trials, const Trials& 
 Trials ranked(const Problem& problem, const Trials& trials) {
     const Trials front = front_of(problem, trials);
     const std::size_t objectives = problem.maximize.size();
-    std::vector<Scale> scales;
+    std::vector<Scale> scales(objectives);
     for (std::size_t objective = 0; objective < objectives; ++objective) {
-        scales.push_back(scale_of(problem, measured_values(trials, objective), front, objective));
+        scales[objective] = scale_of(problem, measured_values(trials, objective), front, objective);
     }
     const auto scores_of = [&](const Trial* trial) {
         std::vector<float> scores(objectives);

@@ -19,7 +19,9 @@ namespace {
 /// exp(-x) for x >= 0, to five digits or better, and never subnormal. Unlike std::exp, it vectorises.
 INLINE inline float decay(float x) {
     const float halvings = (x < 60 ? x : 60) * 1.442695041F;
-    const auto whole = static_cast<std::int32_t>(halvings + 0.5F);
+    // Never negative, so truncation rounds it. std::lround would be a call in each lane.
+    const float biased = halvings + 0.5F;
+    const auto whole = static_cast<std::int32_t>(biased);
     const float rest = (static_cast<float>(whole) - halvings) * 0.693147181F;
     const float tail = 1.F / 6 + rest * (1.F / 24 + rest * (1.F / 120 + rest * (1.F / 720)));
     return (1 + rest * (1 + rest * (0.5F + rest * tail))) * std::bit_cast<float>((127 - whole) << 23);

@@ -15,7 +15,7 @@ constexpr std::size_t most_values = 32;
 
 Pool::Pool(const space::Space& space, const Transfer& transfer, const Ledger& ledger, Random& random)
     : space_(space), transfer_(transfer), ledger_(ledger), random_(random) {
-    if (const space::Count count = space.valid(); count.exact && count.value <= capacity) {
+    if (const space::Count& count = space.valid(); count.exact && count.value <= capacity) {
         // Shuffled, so that ties do not favour the first values.
         std::vector<space::Point> all;
         for (auto next = space.walk(); auto point = next();) {
