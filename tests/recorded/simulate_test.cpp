@@ -1,7 +1,9 @@
 #include "repo/store.hpp"
-#include "support/json.hpp"
-#include "tests/kfusion/shell.hpp"
+#include "tests/user/user.hpp"
 #include "tuner/program/program.hpp"
+
+#include <iomanip>
+#include <sstream>
 
 namespace paretune::testing {
 namespace {
@@ -12,12 +14,17 @@ constexpr std::string_view small_table = "A,MODE,time_ms,status,error,note\n"
                                          "3,x,2,ok,0.2,\n"
                                          "4,y,1,ok,0.4,\n";
 
-ShellResult simulate(const Folder& folder, const std::string& arguments) {
-    return run_shell(folder, fmt::format("'{}' simulate {}", PARETUNE_BINARY, arguments));
+Outcome simulate(const Folder& folder, const std::string& arguments) {
+    Words words{"simulate"};
+    std::istringstream line(arguments);
+    for (std::string word; line >> std::quoted(word, '\'');) {
+        words.push_back(word);
+    }
+    return Process(folder.path(), words, {}).wait();
 }
 
 Json simulated(const Folder& folder, const std::string& arguments) {
-    const ShellResult result = simulate(folder, arguments + " --json");
+    const Outcome result = simulate(folder, arguments + " --json");
     REQUIRE_MESSAGE(result.status == 0, result.err);
     return Json::parse(result.out);
 }
@@ -51,7 +58,7 @@ TEST_CASE("simulate reports the configurations in order, and their regret") {
 
     CHECK(final_regret(folder, "s.csv") == 0);
     CHECK(final_regret(folder, three + " --require 'error < 0.3'") == 0);
-    CHECK(final_regret(folder, three + " --require \"MODE == 'y'\"") == 1);
+    CHECK(final_regret(folder, three + " --require MODE=='y'") == 1);
     CHECK(final_regret(folder, three + " --maximize time") == 0);
     // The ratings are (1/4, 1), (1/2, 1/2) and (1, 1/4), and the last adds 1/8 to an area of 1/2.
     CHECK(final_regret(folder, three + " --minimize time --minimize error") == doctest::Approx(0.25));
@@ -63,7 +70,7 @@ TEST_CASE("simulate refuses what it cannot do") {
     folder.write("s.csv", small_table);
     folder.write("other.csv", "B,time\n1,1\n");
     const auto refused = [&](const std::string& arguments, int status) {
-        const ShellResult result = simulate(folder, arguments);
+        const Outcome result = simulate(folder, arguments);
         CHECK(result.status == status);
         CHECK(result.out.empty());
         return result.err;

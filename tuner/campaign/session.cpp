@@ -31,7 +31,8 @@ std::unique_ptr<measure::Bench> bench_for(const Subject& subject, const SessionS
                                        .default_config = default_config,
                                        .build_timeout = settings.build_timeout,
                                        .run_timeout = settings.timeout,
-                                       .workers = settings.workers.value_or(std::min(usable_cores(), useful)),
+                                       .workers = std::min(settings.workers.value_or(std::min(usable_cores(), useful)),
+                                                           std::max(2 * usable_cores(), most_workers)),
                                        .allow_clocks = settings.allow_clocks};
     return open_sensor_bench(subject.program, subject.workloads, bench);
 }

@@ -75,6 +75,12 @@ Bindings apply_settings(const Subject& subject, Bindings base, std::span<const s
     if (subject.space.find(base)) {
         return base;
     }
+    for (const space::Parameter& parameter : parameters) {
+        if (!base.contains(parameter.name)) {
+            throw InputError("{}: {} gives no value to the parameter {}; use --set instead",
+                             subject.program.file.string(), to_text(base), parameter.name);
+        }
+    }
     for (const program::Workload& workload : subject.workloads) {
         Bindings values = base;
         values.insert(workload.sizes.begin(), workload.sizes.end());

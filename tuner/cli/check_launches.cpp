@@ -1,6 +1,7 @@
 #include "tuner/cli/check_launches.hpp"
 
 #include "tuner/program/command_plan.hpp"
+#include "tuner/program/fill_check.hpp"
 #include "tuner/program/kernel_plan.hpp"
 
 #include <algorithm>
@@ -12,7 +13,6 @@ using program::Program;
 using program::Workload;
 
 constexpr std::size_t most_planned = 2000;
-constexpr std::uint64_t most_filled_bytes = 1 << 27;
 
 std::string describe(const Bindings& config, const Workload& workload, const program::Refusal& refusal) {
     return fmt::format("{}{}{}: {}", to_text(config), workload.dataset.empty() ? "" : " on ", workload.dataset,
@@ -20,27 +20,14 @@ std::string describe(const Bindings& config, const Workload& workload, const pro
 }
 
 void check_default(const Program& program, const Workload& workload, const Bindings& config) {
-    const std::vector<program::BufferPlan> buffers = program::plan_buffers(program, workload);
     const auto plan = program::plan_kernel(program, workload, config);
     if (const auto* refusal = std::get_if<program::Refusal>(&plan)) {
         throw InputError("{}: the default cannot be launched: {}", program.file.string(),
                          describe(config, workload, *refusal));
     }
+    program::plan_buffers(program, workload);
     program::plan_reference(program, workload, config);
-    std::vector<std::byte> content;
-    for (std::size_t index = 0; index < buffers.size(); ++index) {
-        const program::BufferPlan& buffer = buffers[index];
-        if (buffer.fill.kind != program::Fill::Kind::formula) {
-            continue;
-        }
-        content.resize(
-            std::min(std::get<program::KernelPlan>(plan).counts[index] * buffer.type.bytes(), most_filled_bytes));
-        try {
-            program::materialize(buffer.fill, buffer.type, workload.sizes, content);
-        } catch (const InputError& error) {
-            throw InputError("{}: buffers.{}: {}", program.file.string(), buffer.name, error.what());
-        }
-    }
+    program::check_fills(program, workload, config);
 }
 
 /// Why `config` cannot be launched, or nothing.

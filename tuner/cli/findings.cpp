@@ -19,6 +19,12 @@ const Entry* reference_of(const measure::Ledger& ledger, const repo::Result& res
     return found == entries.end() ? nullptr : &*found;
 }
 
+bool has_failed_default(const campaign::Subject& subject, const measure::Ledger& ledger) {
+    const Entry* entry =
+        ledger.find(subject.space.config(default_point(subject.program, subject.workloads, subject.space)));
+    return entry != nullptr && entry->failure() != nullptr;
+}
+
 } // namespace
 
 std::vector<FailureGroup> failure_groups(const measure::Ledger& ledger) {
@@ -59,7 +65,9 @@ std::vector<std::string> doubts(const campaign::Subject& subject, const measure:
                                         group.alike, config_text(subject.program, reference->config)));
         }
     }
-    if (verdict.is_confirmed && verdict.baseline == nullptr) {
+    if (verdict.is_confirmed && verdict.baseline == nullptr && !has_failed_default(subject, ledger)) {
+        found.emplace_back("the default has changed since this was confirmed; `tune` compares the two");
+    } else if (verdict.is_confirmed && verdict.baseline == nullptr) {
         const Entry* reference = reference_of(ledger, *verdict.best->results.front());
         found.push_back("the default failed, so there is no speed-up to report" +
                         (reference == nullptr ? ""

@@ -46,9 +46,10 @@ int results(const Options& options) {
             }
             continue;
         }
-        const std::string place =
-            fmt::format("{} on {}, {}\n{}{}{}", context.program, context.platform.device, context.platform.driver,
-                        context.dataset, context.dataset.empty() ? "" : " ", to_text(context.sizes));
+        const std::string place = fmt::format(
+            "{} on {}, {}{}\n{}{}{}", context.program, context.platform.device, context.platform.driver,
+            context.platform.settings.empty() ? "" : ", with settings " + context.platform.settings.substr(0, 6),
+            context.dataset, context.dataset.empty() ? "" : " ", to_text(context.sizes));
         fmt::print("{}{}\n{}", std::exchange(separator, "\n"), printable(place), results_table(subject, rows));
     }
     fmt::print("{}", options.json ? "]\n" : "");

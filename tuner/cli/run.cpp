@@ -56,9 +56,19 @@ repo::History find_replayed(Options& options, const std::string& id) {
     if (options.datasets.empty() && std::ranges::count(datasets::Dataset::bundled_names(), context.dataset) > 0) {
         options.datasets = {context.dataset};
     }
-    if (options.sizes.empty()) {
+    const program::Program program = program::load(options.program);
+    if (context.fingerprint != program.fingerprint && context.program != program.name) {
+        throw InputError("--replay {}: that is a result of {}, not of {}", id, context.program, program.name);
+    }
+    if (options.datasets.empty() && program.dataset && !context.dataset.empty() &&
+        (program.dataset->default_name.empty() ||
+         datasets::Dataset::open(program.dataset->default_name, program.file.parent_path()).hash() !=
+             context.dataset_hash)) {
+        throw InputError("--replay {}: it was measured on {}; name that file with --dataset", id, context.dataset);
+    }
+    if (options.sizes.empty() && load_subject(options).workloads.front().dataset_hash == context.dataset_hash) {
         // In the order declared, so that a size which follows from an earlier one is left to do so.
-        for (const program::Size& size : program::load(options.program).sizes) {
+        for (const program::Size& size : program.sizes) {
             const auto stored = context.sizes.find(size.name);
             if (stored != context.sizes.end() &&
                 load_subject(options).workloads.front().sizes.at(size.name) != stored->second) {

@@ -20,11 +20,11 @@ std::string_view name_of(Ending ending) {
     return names.at(static_cast<std::size_t>(ending));
 }
 
-std::string next_step(const Options& options, const campaign::Progress& progress) {
+std::string next_step(const Options& options, const campaign::Progress& progress, bool has_any_run) {
     if (progress.ending == Ending::interrupted) {
         return "the same command resumes";
     }
-    if (progress.ending == Ending::space_exhausted) {
+    if (progress.ending == Ending::space_exhausted || !has_any_run) {
         return command_text("results", options);
     }
     return fmt::format("{} --budget {}  (searches further)", command_text("tune", options),
@@ -63,9 +63,13 @@ int tune(const Options& options) {
     } else {
         fmt::print("{}\n{} measured, {} reused, in {}; {}\n\n{}", heading(ledger), progress.measured, progress.reused,
                    duration_text(clock.seconds()), name_of(progress.ending), summary_text(subject, ledger, verdict));
-        fmt::print("\nNext: {}\n", next_step(options, progress));
+        const auto has_run = [](const auto& entry) { return !entry.second.metrics.empty(); };
+        fmt::print("\nNext: {}\n", next_step(options, progress, std::ranges::any_of(ledger.entries(), has_run)));
     }
     print_warnings(warnings);
+    if (ledger.entries().empty() && progress.ending == Ending::interrupted) {
+        throw RunError("interrupted before the first result");
+    }
     if (verdict.best == nullptr) {
         throw RunError("{}", why_nothing_wins(subject, ledger));
     }

@@ -153,11 +153,13 @@ Metrics combine(std::span<const Metrics> by_workload) {
         }
         double geometric = 1;
         double plain = 0;
+        double largest = 0;
         for (const Metrics& metrics : by_workload) {
             geometric *= std::pow(std::max(metrics.at(name), 0.0), share);
             plain += metrics.at(name) * share;
+            largest = std::max(largest, metrics.at(name));
         }
-        combined[name] = geometric > 0 ? geometric : plain;
+        combined[name] = name == "max_error" ? largest : geometric > 0 ? geometric : plain;
     }
     return combined;
 }

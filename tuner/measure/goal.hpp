@@ -45,7 +45,7 @@ private:
 };
 
 /// One figure for several workloads: the geometric mean of each metric that all have, or the plain mean where a value
-/// is not positive.
+/// is not positive. Of `max_error`, the largest.
 Metrics combine(std::span<const Metrics> by_workload);
 
 } // namespace paretune::measure

@@ -4,7 +4,9 @@
 #include "support/hash.hpp"
 #include "tuner/measure/devices.hpp"
 #include "tuner/measure/kernel_builder.hpp"
+#include "tuner/program/fill_check.hpp"
 
+#include <future>
 #include <ranges>
 
 namespace paretune::measure {
@@ -81,7 +83,12 @@ KernelBench::KernelBench(const program::Program& program, std::span<const progra
             bytes += static_cast<double>(std::get<0>(planned).counts[n] * inputs.buffers[n].type.bytes());
         }
     }
-    const std::vector<worker::DeviceInfo> devices = list_devices();
+    // The drivers take as long to start as most fills to try.
+    auto listing = std::async(std::launch::async, list_devices);
+    for (const program::Workload& workload : workloads) {
+        check_fills(program, workload, settings_.default_config);
+    }
+    const std::vector<worker::DeviceInfo> devices = listing.get();
     setup_.device = choose_device(devices, settings_.device);
     device_ = devices[setup_.device];
     // Each worker holds the buffers, their first content and the expected outputs.
@@ -106,7 +113,7 @@ std::string KernelBench::place(std::size_t workload, std::variant<program::Kerne
     Job job;
     if (auto* plan = std::get_if<program::KernelPlan>(&planned)) {
         plan->macros.merge(size_macros(program_, workloads_[workload]));
-        job.macros = source_.used(plan->macros);
+        job.macros = source_.used(plan->macros, plan->options);
         job.options = plan->options;
         job.launch = {.workload = workload, .counts = plan->counts, .launches = plan->launches};
     } else {
@@ -236,6 +243,8 @@ RunOutcome KernelBench::run_job(const Bindings& config, std::size_t workload, co
     if (fault != nullptr && !fault->certain && !job.has_hung &&
         job.strikes < (fault->status == Status::wrong ? 1 : 2)) {
         const bool was_joint = job.unit->variants > 1;
+        // An error code that a fresh worker does not repeat tells of a decaying driver, however often it comes.
+        const bool is_drivers_fault = fault->status == Status::launch_failed;
         isolate(job);
         if (device_.compiles_at_launch && was_joint && workers_[job.home].is_running()) {
             // Through the disk cache, this spares the fresh worker its slow first build.
@@ -251,7 +260,7 @@ RunOutcome KernelBench::run_job(const Bindings& config, std::size_t workload, co
         }
         if (fault == nullptr) {
             job.fault.reset();
-            ++job.strikes;
+            job.strikes += is_drivers_fault ? 0 : 1;
             joint_mishaps_ += was_joint ? 1 : 0;
         }
     }
@@ -293,7 +302,7 @@ std::unique_ptr<Bench> open_kernel_bench(const program::Program& program, std::s
 
 std::string kernel_options(const program::Program& program, const program::Workload& workload, const Bindings& config) {
     auto plan = std::get<program::KernelPlan>(plan_kernel(program, workload, config));
-    plan.macros.merge(KernelSource(body_of(program).source).used(size_macros(program, workload)));
+    plan.macros.merge(KernelSource(body_of(program).source).used(size_macros(program, workload), plan.options));
     std::string options;
     for (const auto& [name, value] : plan.macros) {
         const std::string text = to_text(value);

@@ -11,17 +11,14 @@
 namespace paretune::measure {
 namespace {
 
+using program::among;
 using program::Token;
-
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::ranges::find(words, word) != words.end();
-}
 
 bool is_keyword(std::string_view word) {
     return word.starts_with("__") || datasets::ElementType::parse(word) ||
-           is_one_of(word, {"void",     "bool",   "size_t", "unsigned", "signed",  "const",    "volatile",
-                            "restrict", "static", "inline", "extern",   "kernel",  "constant", "global",
-                            "local",    "struct", "union",  "enum",     "typedef", "_Pragma",  "_Static_assert"});
+           among(word, {"void",     "bool",   "size_t", "unsigned", "signed",  "const",    "volatile",
+                        "restrict", "static", "inline", "extern",   "kernel",  "constant", "global",
+                        "local",    "struct", "union",  "enum",     "typedef", "_Pragma",  "_Static_assert"});
 }
 
 /// The names that the source declares outside any function, under any #if. One missed or one too many makes a joint
@@ -51,23 +48,34 @@ std::vector<std::string_view> file_scope_names(std::span<const Token> tokens) {
             continue;
         }
         const bool declares = place.depth == 0 || (place.depth == 1 && place.in_enum);
-        if (is_one_of(word, {"(", "[", "{"})) {
+        if (among(word, {"(", "[", "{"})) {
             ++place.depth;
-        } else if (is_one_of(word, {")", "]", "}"})) {
+        } else if (among(word, {")", "]", "}"})) {
             if (--place.depth == 0) {
                 place.in_value = place.in_value && !place.in_enum;
                 place.in_enum = false;
             }
-        } else if (declares && is_one_of(word, {"=", ",", ";"})) {
+        } else if (declares && among(word, {"=", ",", ";"})) {
             place.in_value = word == "=";
         } else if (declares && word == "enum") {
             place.in_enum = next == "{" || (at + 2 < tokens.size() && tokens[at + 2].text == "{");
         } else if (declares && !place.in_value && tokens[at].kind == Token::Kind::identifier && !is_keyword(word) &&
-                   is_one_of(next, {"(", "[", "{", "}", "=", ",", ";", "__attribute__"})) {
+                   among(next, {"(", "[", "{", "}", "=", ",", ";", "__attribute__"})) {
             names.push_back(word);
         }
     }
     return names;
+}
+
+/// Whether `name` is one word, or several in a row.
+bool can_be_pasted(std::string_view name, const auto& is_word) {
+    std::vector<std::size_t> joints{0};
+    for (std::size_t end = 1; end <= name.size(); ++end) {
+        if (std::ranges::any_of(joints, [&](std::size_t start) { return is_word(name.substr(start, end - start)); })) {
+            joints.push_back(end);
+        }
+    }
+    return joints.back() == name.size();
 }
 
 std::string definitions(const Bindings& macros) {
@@ -118,48 +126,50 @@ bool Unit::is_blamed(std::size_t n, std::string_view log) const {
 KernelSource::KernelSource(std::string text) : text_(std::move(text)) {
     const std::vector<Token> tokens = program::tokenize(text_);
     for (const Token& token : tokens) {
-        if (token.kind == Token::Kind::identifier) {
+        if (token.kind == Token::Kind::identifier || token.kind == Token::Kind::number) {
             mentioned_.emplace(token.text);
         }
         pastes_tokens_ = pastes_tokens_ || token.text == "##";
         leaks_ = leaks_ || token.text.find("FP_CONTRACT") != std::string_view::npos ||
-                 is_one_of(token.text, {"__COUNTER__", "push_macro"});
+                 among(token.text, {"__COUNTER__", "push_macro"});
     }
+    Names tested;
     for (const program::Directive& directive : program::directives(tokens)) {
-        if (is_one_of(directive.name(), {"define", "undef"})) {
+        if (among(directive.name(), {"define", "undef"})) {
             macros_.emplace(directive.word(2));
+        } else if (directive.name().starts_with("if") || directive.name().starts_with("elif")) {
+            for (const Token& token : directive.tokens) {
+                tested.emplace(token.text);
+            }
         } else if (directive.name() == "pragma") {
             // Only pragmas that end with their loop, or that enable something, are known to be harmless.
-            leaks_ = leaks_ || !(is_one_of(directive.word(2), {"unroll", "nounroll", "OPENCL"}) ||
-                                 is_one_of(directive.word(3), {"loop", "diagnostic"}));
+            leaks_ = leaks_ || !(among(directive.word(2), {"unroll", "nounroll", "OPENCL"}) ||
+                                 among(directive.word(3), {"loop", "diagnostic"}));
         }
     }
     for (const std::string_view name : file_scope_names(tokens)) {
         if (!macros_.contains(name)) {
             file_scope_.emplace(name);
+            // The macro that renames it would change what #ifdef finds.
+            leaks_ = leaks_ || tested.contains(name);
         }
     }
 }
 
-Bindings KernelSource::used(const Bindings& macros) const {
-    Names in_values;
+Bindings KernelSource::used(const Bindings& macros, std::string_view options) const {
+    std::string values(options);
     for (const auto& [name, value] : macros) {
-        if (const auto* text = std::get_if<std::string>(&value)) {
-            for (const Token& token : program::tokenize(*text)) {
-                in_values.emplace(token.text);
-            }
-        }
+        values += " " + to_text(value);
     }
+    Names in_values;
+    for (const Token& token : program::tokenize(values)) {
+        in_values.emplace(token.text);
+    }
+    const auto is_word = [&](std::string_view word) { return mentioned_.contains(word) || in_values.contains(word); };
+    const bool pastes = pastes_tokens_ || in_values.contains("##");
     Bindings kept = macros;
     std::erase_if(kept, [&](const auto& macro) {
-        // Pasting can make a name out of any word that it starts with.
-        const std::string_view name = macro.first;
-        for (std::size_t length = pastes_tokens_ ? 1 : name.size(); length <= name.size(); ++length) {
-            if (mentioned_.contains(name.substr(0, length)) || in_values.contains(name.substr(0, length))) {
-                return false;
-            }
-        }
-        return true;
+        return !(pastes ? can_be_pasted(macro.first, is_word) : is_word(macro.first));
     });
     return kept;
 }

@@ -29,8 +29,9 @@ class KernelSource {
 public:
     explicit KernelSource(std::string text);
 
-    /// Those of `macros` that the source may use. Configurations that agree on them need only one build.
-    Bindings used(const Bindings& macros) const;
+    /// Those of `macros` that the source may use, directly or through a -D in `options`. Configurations that agree on
+    /// them need only one build.
+    Bindings used(const Bindings& macros, std::string_view options) const;
 
     /// False if something in the source would leak from one variant into the next, or cannot be renamed.
     bool can_join(std::span<const std::string> kernels) const;
@@ -42,6 +43,7 @@ private:
     using Names = std::set<std::string, std::less<>>;
 
     std::string text_;
+    /// Its identifiers and numbers.
     Names mentioned_;
     Names macros_;
     Names file_scope_;

@@ -36,7 +36,11 @@ bool breaks(const expression::Expression& constraint, const Bindings& config, Bi
 } // namespace
 
 space::Space make_space(const Program& program, std::span<const Workload> workloads) {
-    return space::Space(program.space, sizes_of(workloads));
+    try {
+        return space::Space(program.space, sizes_of(workloads));
+    } catch (const InputError& error) {
+        throw InputError("{}: {}", program.file.string(), error.what());
+    }
 }
 
 space::Point default_point(const Program& program, std::span<const Workload> workloads, const space::Space& space) {

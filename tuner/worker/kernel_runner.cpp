@@ -38,6 +38,12 @@ program::Launch least_launch(program::Launch launch) {
     return launch;
 }
 
+/// PoCL's serial device, which compiles and runs inside the enqueuing call, deadlocks on a launch that is held back.
+bool starts_after_compiling(const DeviceInfo& device) {
+    const std::string& name = device.platform.reported_name;
+    return device.compiles_at_launch && !name.starts_with("basic-") && !name.starts_with("cpu-minimal-");
+}
+
 double process_seconds() {
     return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
 }
@@ -46,7 +52,7 @@ double process_seconds() {
 
 KernelRunner::KernelRunner(cl::Device device, Notifier notify)
     : device_(std::move(device)), context_(device_), queue_(context_, device_, CL_QUEUE_PROFILING_ENABLE),
-      compiles_at_launch_(describe(device_).compiles_at_launch), notify_(std::move(notify)) {}
+      starts_after_compiling_(starts_after_compiling(describe(device_))), notify_(std::move(notify)) {}
 
 void KernelRunner::load(std::size_t workload, const std::vector<program::BufferPlan>& buffers, const Bindings& sizes) {
     Workload& loaded = workloads_[workload];
@@ -116,7 +122,7 @@ KernelRunner::Run KernelRunner::launch(std::span<const cl::Kernel> kernels, std:
             notify_(Phase::compiling);
         }
         // The launch is held back until the callback is in place, for PoCL calls none for a state that has passed.
-        const bool watches_start = with_notices && compiles_at_launch_;
+        const bool watches_start = with_notices && starts_after_compiling_;
         std::vector<cl::Event> gate;
         if (watches_start) {
             gate.push_back(cl::UserEvent(context_));

@@ -53,7 +53,7 @@ private:
     cl::Device device_;
     cl::Context context_;
     cl::CommandQueue queue_;
-    bool compiles_at_launch_;
+    bool starts_after_compiling_;
     Notifier notify_;
     std::map<std::string, cl::Program> units_;
     std::map<std::size_t, Workload> workloads_;
