@@ -21,19 +21,53 @@ constexpr double least_confirmation = 0.4;
 /// Past this many, all failing to build in the same way, the source is at fault and not the values.
 constexpr std::size_t hopeless_builds = 64;
 
+/// A strategy calls this thousands of times for one choice, so it binds only the parameters that the bounds read.
+auto requirement_test(const Subject& subject) {
+    std::vector<std::size_t> read;
+    for (std::size_t n = 0; n < subject.space.parameters().size(); ++n) {
+        const auto reads_it = [&](const expression::Expression& requirement) {
+            return std::ranges::count(requirement.variables(), subject.space.parameters()[n].name) > 0;
+        };
+        if (std::ranges::any_of(subject.goal.requirements(), reads_it)) {
+            read.push_back(n);
+        }
+    }
+    return [&subject, read](const space::Point& point, std::span<const double> values) {
+        Metrics metrics;
+        for (std::size_t n = 0; n < values.size(); ++n) {
+            metrics[subject.goal.watched()[n]] = values[n];
+        }
+        Bindings config;
+        for (const std::size_t n : read) {
+            const space::Parameter& parameter = subject.space.parameters()[n];
+            config[parameter.name] = parameter.values[point[n]];
+        }
+        return subject.goal.accepts(metrics, config, subject.workloads.front().sizes);
+    };
+}
+
+/// Oldest first, because a strategy judges convergence by what came last.
+void tell_stored(const Session& session, search::Strategy& strategy, Progress& progress) {
+    std::vector<const Entry*> entries;
+    for (const Entry& entry : session.ledger().entries() | std::views::values) {
+        entries.push_back(&entry);
+    }
+    std::ranges::sort(entries, {}, &Entry::first_measured_at);
+    for (const Entry* entry : entries) {
+        if (std::optional<search::Outcome> outcome = session.reusable(*entry)) {
+            strategy.tell({*session.subject().space.find(entry->config), std::move(*outcome)});
+            ++(session.was_stored(entry->config) ? progress.reused : progress.measured);
+        }
+    }
+}
+
 search::Problem problem_of(const Session& session, const TuningSettings& settings, Progress& progress) {
     const Subject& subject = session.subject();
     search::Problem problem{.space = subject.space, .budget = settings.budget.configurations, .seed = settings.seed};
     std::ranges::transform(subject.goal.objectives(), std::back_inserter(problem.maximize),
                            &program::Objective::maximize);
     if (!subject.goal.requirements().empty()) {
-        problem.acceptable = [&subject](const space::Point& point, std::span<const double> values) {
-            Metrics metrics;
-            for (std::size_t n = 0; n < values.size(); ++n) {
-                metrics[subject.goal.watched()[n]] = values[n];
-            }
-            return subject.goal.accepts(metrics, subject.space.config(point), subject.workloads.front().sizes);
-        };
+        problem.acceptable = requirement_test(subject);
     }
     if (settings.strategy == search::strategy_names().front()) {
         for (auto& [context, prior] : session.priors()) {
@@ -73,12 +107,7 @@ void run_campaign(Session& session, const TuningSettings& settings, Progress& pr
     session.anchor();
 
     const auto strategy = make_strategy(settings.strategy, problem_of(session, settings, progress));
-    for (const Entry& entry : session.ledger().entries() | std::views::values) {
-        if (std::optional<search::Outcome> outcome = session.reusable(entry)) {
-            strategy->tell({*space.find(entry.config), std::move(*outcome)});
-            ++(session.was_stored(entry.config) ? progress.reused : progress.measured);
-        }
-    }
+    tell_stored(session, *strategy, progress);
     Budget budget = settings.budget;
     const double anchoring = clock.seconds();
     if (budget.seconds) {

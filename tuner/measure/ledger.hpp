@@ -4,6 +4,8 @@
 #include "tuner/measure/goal.hpp"
 #include "tuner/search/strategy.hpp"
 
+#include <limits>
+
 namespace paretune::measure {
 
 /// What is known of one configuration over all the workloads.
@@ -21,6 +23,7 @@ struct Entry {
     bool is_acceptable = false;
     /// Whether it was measured again after the search first met it.
     bool was_revisited = false;
+    std::int64_t first_measured_at = std::numeric_limits<std::int64_t>::max();
 
     /// The first result that is a failure, if any.
     const repo::Result* failure() const;
