@@ -135,15 +135,18 @@ void Screening::take_second_looks(double seconds, double at_most) {
             return;
         }
         const Stopwatch batch;
-        bool found_wronged = false;
+        std::vector<Bindings> wronged;
         screen(configs, repo::Stage::second_look, [&](const Entry& entry) {
             constexpr double beyond_jitter = 1.5;
-            found_wronged =
-                found_wronged ||
-                (entry.costs && repo::advantage(entry.costs->front(), former_costs[entry.config]) > beyond_jitter);
+            if (entry.costs && repo::advantage(entry.costs->front(), former_costs[entry.config]) > beyond_jitter) {
+                wronged.push_back(entry.config);
+            }
             return clock.seconds() < at_most;
         });
-        if (found_wronged) {
+        if (!wronged.empty()) {
+            // They have had one fair look, and the rivals for the final two.
+            measured_.clear();
+            screen(wronged, repo::Stage::second_look, [&](const Entry&) { return clock.seconds() < at_most; });
             noise_is_proven = true;
             seconds = std::max(seconds, clock.seconds() + 3 * batch.seconds());
         }
