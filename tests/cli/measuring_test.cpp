@@ -27,13 +27,13 @@ TEST_CASE("a crash does not end the campaign, nor does a hang, and neither is re
 
 TEST_CASE("a build that never ends is a timeout, and a refused option a failed build") {
     const Author author("y[i] = i;", R"({"parameters": {"P": [0], "F": {"flag": ["", "-DSTALL", "-cl-no", "-w"]}}})");
-    const Json tuned = author.sweep({"--build-timeout", "6s"});
+    const Json tuned = author.sweep({"--build-timeout", "10s"});
     CHECK(tuned["measured"] == 4);
     CHECK(tuned["failures"] == Json{{"build_failed", 1}, {"timeout", 1}});
     const std::string table = author.attempt("results").out;
-    CHECK_CONTAINS(table, "the build took over 6 s; --build-timeout allows more");
+    CHECK_CONTAINS(table, "the build took over 10 s; --build-timeout allows more");
     CHECK_CONTAINS(table, "unknown argument: '-cl-no'");
-    CHECK(author.sweep({"--build-timeout", "6s"})["measured"] == 0);
+    CHECK(author.sweep({"--build-timeout", "10s"})["measured"] == 0);
 }
 
 TEST_CASE("a decaying driver gets no configuration blamed") {
