@@ -68,8 +68,10 @@ std::optional<Scalar> evaluate(const Expression& formula, const Metrics& metrics
 
 Goal::Goal(const program::Program& program, std::vector<program::Objective> objectives,
            std::span<const std::string> requirements)
-    : derived_(program.metrics), objectives_(objectives.empty() ? program.objectives : std::move(objectives)),
-      requirements_(program.requirements) {
+    : derived_(program.metrics), objectives_(std::move(objectives)), requirements_(program.requirements) {
+    if (objectives_.empty()) {
+        objectives_ = program.objectives;
+    }
     const Names settings = setting_names(program);
     Names metrics = measured_metrics(program);
     std::ranges::transform(derived_, std::back_inserter(metrics), &program::DerivedMetric::name);
