@@ -70,6 +70,7 @@ TEST_CASE("of twenty flags in the winner, the one that matters is left and measu
     CHECK(pruned["tried"].get<int>() <= 11);
     // Three comparisons of two binaries, ten rounds each. The idle flags cost no run.
     CHECK(project.runs() - runs_before < 80);
+    CHECK(project.json({"best", "."})["best"]["config"] == pruned["best"]["config"]);
     const Json results = project.json({"results", "."});
     CHECK(std::ranges::any_of(results, [](const Json& result) {
         return flags_of(result) == Words{"F7"} && result["stage"] == "confirmation";

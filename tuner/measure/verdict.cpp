@@ -42,6 +42,14 @@ const Member* leader_of(const std::vector<Member>& members, const Entry& overall
     return is_outdone ? nullptr : leader;
 }
 
+/// Whether `config` is `other` with some flags, which are text, given their value in `plain`.
+bool is_pruned_from(const Bindings& config, const Bindings& other, const Bindings& plain) {
+    return config != other && std::ranges::all_of(config, [&](const auto& setting) {
+               const auto& [name, value] = setting;
+               return value == other.at(name) || (value == plain.at(name) && !to_number(value));
+           });
+}
+
 } // namespace
 
 std::vector<double> costs_by_round(const Ledger& ledger, std::span<const repo::Result> results) {
@@ -89,8 +97,17 @@ Verdict judge(const Ledger& ledger) {
         return paired_advantage(winner->costs, rival.costs, confidence_among(members.size()));
     };
     if (const auto baseline = std::ranges::find_if(members, &Member::is_baseline); baseline != members.end()) {
+        const auto stands_for_winner = [&](const Member& member) {
+            const auto is_its_source = [&](const Member& other) {
+                return is_pruned_from(member.entry->config, other.entry->config, baseline->entry->config);
+            };
+            return member.may_win && against(member).low <= 1 && std::ranges::any_of(members, is_its_source) &&
+                   paired_advantage(member.costs, baseline->costs, confidence_among(members.size())).low > 1;
+        };
         if (baseline->may_win && against(*baseline).low <= 1) {
             winner = &*baseline;
+        } else if (const auto pruned = std::ranges::find_if(members, stands_for_winner); pruned != members.end()) {
+            winner = &*pruned;
         }
         verdict.baseline = baseline->entry;
         verdict.speedup = against(*baseline);
