@@ -74,7 +74,7 @@ Claim campaign(repo::Store& store, NoisyBench& bench, std::size_t size, double s
         points.push_back({p});
     }
     screening.evaluate(points, [](const search::Observation&) { return true; });
-    screening.take_second_looks(seconds, seconds);
+    screening.take_second_looks(seconds, seconds, seconds);
     confirm_finalists(lab, seconds);
     const Verdict verdict = judge(ledger);
     REQUIRE(verdict.best != nullptr);

@@ -17,6 +17,8 @@ constexpr double second_look_share = 0.03;
 constexpr double confirmation_share = 0.06;
 constexpr double least_second_look = 0.1;
 constexpr double least_confirmation = 0.4;
+/// In a short campaign, this gives every configuration a second run at little cost.
+constexpr double for_single_runs = 0.75;
 
 /// Past this many, all failing to build in the same way, the source is at fault and not the values.
 constexpr std::size_t hopeless_builds = 64;
@@ -129,7 +131,8 @@ void run_campaign(Session& session, const TuningSettings& settings, Progress& pr
     const double searching = clock.seconds() - anchoring;
     const double at_most =
         settings.budget.seconds ? *settings.budget.seconds * 2 * second_look_share : std::max(searching, 5.0);
-    session.screening().take_second_looks(std::max(least_second_look, second_look_share * searching), at_most);
+    session.screening().take_second_looks(std::max(least_second_look, second_look_share * searching),
+                                          std::min(for_single_runs, 2 * searching), at_most);
     confirm_finalists(session.lab(), std::max(least_confirmation, confirmation_share * searching));
     const bool knows_all = static_cast<long double>(progress.measured + progress.reused) >= space.valid().value;
     progress.ending = knows_all && space.valid().exact ? Ending::space_exhausted : ending;

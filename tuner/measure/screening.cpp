@@ -11,13 +11,32 @@ namespace {
 
 /// A round that takes less is cheap beside a build, and short enough for one interruption to spoil.
 constexpr double cheap_round = 0.02;
-/// Lags, as factors behind the front: no longer a contender, and beyond anything that noise explains.
-constexpr double behind = 1.15;
+/// A lag, as a factor behind the front, beyond anything that noise explains.
 constexpr double hopeless = 50;
 
 /// A batch is lost if the tuner is killed, and shows no progress while it builds.
 constexpr double longest_batch = 8;
 constexpr std::size_t second_look_batch = 8;
+
+/// The runs that a configuration deserves, if a round takes `seconds` and it lags so, or might without disturbance.
+std::size_t runs_for(double seconds, double lag, double least_lag) {
+    if (least_lag > hopeless) {
+        return 1;
+    }
+    if (seconds >= cheap_round) {
+        // Long runs vary less, so a smaller gap tells.
+        return least_lag > 1.05 ? 1 : 2;
+    }
+    constexpr double behind = 1.15;
+    if (lag > behind) {
+        return least_lag > behind ? 2 : 3;
+    }
+    return seconds < cheap_round / 20 ? 9 : 5;
+}
+
+bool has_run_once(const Entry& entry) {
+    return entry.costs && entry.results.front()->samples.at("time").size() == 1;
+}
 
 } // namespace
 
@@ -42,13 +61,10 @@ bool Screening::sample(Runs& runs, bool may_cut_short) {
         const double least_lag = std::min(lag, ledger.lag(undisturbed));
         // The first round includes verifying, so its runs may be cheap though it was not.
         quickest = std::min({quickest, seconds, run_seconds(runs.metrics())});
-        const bool is_cheap = quickest < cheap_round;
-        const std::size_t for_contender = quickest < cheap_round / 20 ? 9 : is_cheap ? 5 : 2;
-        const std::size_t for_loser = least_lag > hopeless ? 1 : (least_lag > behind ? 1 : 2) + (is_cheap ? 1 : 0);
+        const std::size_t for_contender = runs_for(quickest, 0, 0);
         const std::size_t wanted = ledger.goal().needed().contains("time_variation")
                                        ? std::max<std::size_t>(5, for_contender)
-                                   : lag > behind ? for_loser
-                                                  : for_contender;
+                                       : runs_for(quickest, lag, least_lag);
         if (runs.rounds() >= wanted) {
             return runs.rounds() < for_contender;
         }
@@ -116,20 +132,22 @@ std::vector<const Entry*> Screening::likeliest_wronged(bool noise_is_proven) con
     return {entries.begin(), entries.end()};
 }
 
-void Screening::take_second_looks(double seconds, double at_most) {
+void Screening::take_second_looks(double seconds, double for_single_runs, double at_most) {
     const Stopwatch clock;
     bool noise_is_proven = false;
-    for (measured_.clear(); clock.seconds() < std::min(seconds, at_most);) {
+    for (measured_.clear(); clock.seconds() < at_most;) {
         std::vector<Bindings> configs;
         std::map<Bindings, double> former_costs;
         double expected = clock.seconds();
-        for (const Entry* entry : likeliest_wronged(noise_is_proven) | std::views::take(second_look_batch)) {
-            if (expected > seconds) {
-                break;
+        for (const Entry* entry : likeliest_wronged(noise_is_proven)) {
+            if (configs.size() == second_look_batch ||
+                expected > std::max(seconds, has_run_once(*entry) ? for_single_runs : 0)) {
+                continue;
             }
             configs.push_back(entry->config);
             former_costs[entry->config] = entry->costs ? entry->costs->front() : entry->failure()->deadline;
-            expected += entry->costs ? 2 * run_seconds(entry->metrics) : entry->failure()->deadline;
+            expected += entry->costs ? (has_run_once(*entry) ? 1 : 2) * run_seconds(entry->metrics)
+                                     : entry->failure()->deadline;
         }
         if (configs.empty()) {
             return;

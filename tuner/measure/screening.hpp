@@ -19,7 +19,8 @@ public:
 
     /// Measures again those that a disturbance is likeliest to have wronged, for about `seconds`, and for longer
     /// while it finds such cases. Each campaign takes up where the last one left off, so none is dropped for good.
-    void take_second_looks(double seconds, double at_most);
+    /// Those that have run only once are looked at until `for_single_runs`, if that is later.
+    void take_second_looks(double seconds, double for_single_runs, double at_most);
 
 private:
     /// `go_on` hears of each one as it is recorded.
