@@ -1,5 +1,13 @@
 #include "tests/commands/project.hpp"
 
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <future>
+
 using namespace paretune;
 using namespace paretune::testing;
 
@@ -156,7 +164,8 @@ TEST_CASE("a file that only later builds turn out to write is no source") {
     project.write("build.sh", "echo $1 | cmp -s - flags || echo $1 > flags; echo 'cat flags' > app");
     project.write("run.sh", "echo took $(sh app)");
     project.describe(
-        R"j("parameters": {"P": [1, 2, 3]}, "build": ["sh", "build.sh", "{P}"], "run": ["sh", "run.sh"], "patterns": {"time": "took (.*)"})j");
+        R"j("parameters": {"P": [1, 2, 3]}, "build": ["sh", "build.sh", "{P}"], "run": ["sh", "run.sh"],
+        "patterns": {"time": "took (.*)"})j");
     project.tune();
     for (const int value : {1, 2, 3}) {
         CHECK(time_of(project, std::to_string(value)) == value);
@@ -183,4 +192,25 @@ TEST_CASE("a build whose products the run does not open is made again for each r
     for (const int value : {1, 2, 3}) {
         CHECK(time_of(project, std::to_string(value)) == value);
     }
+}
+
+TEST_CASE("where files cannot be watched, results are right and are reused only with listed sources") {
+    // A thread and its children can have one seccomp listener, so this idle one shuts out Paretune's.
+    std::async(std::launch::async, [] {
+        sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+        const sock_fprog filter{1, &allow};
+        prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+        const long listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER, &filter);
+        const Project project;
+        project.write("build.sh", fake_compiler);
+        const std::string members =
+            R"("parameters": {"P": [2, 1]}, "build": ["sh", "build.sh", "{P}", "app"], "run": ["./app"])";
+        for (const auto& [sources, reused] : {std::pair{"", 0}, {R"(, "sources": "build.sh")", 2}}) {
+            project.describe(members + sources);
+            CHECK(project.tune()["best"]["config"]["P"] == 1);
+            CHECK(time_of(project, "2") == 2);
+            CHECK(project.tune()["reused"] == reused);
+        }
+        close(static_cast<int>(listener));
+    }).get();
 }

@@ -29,7 +29,8 @@ TEST_CASE("each kind of failure is recorded, and the sweep goes on") {
     const Project project;
     project.script("[1, 2, 3, 4, 5, 6, 7]", R"(case $1 in
         2) kill -SEGV $$;; 3) echo first >&2; echo no licence >&2; exit 3;; 4) echo extra;;
-        5) setsid sleep 100 & echo $! >> child; sleep 100;; 6) echo right; echo '{"time": 0}'; exit;; 7) echo right; exit;;
+        5) setsid sleep 100 & echo $! >> child; sleep 100;;
+        6) echo right; echo '{"time": 0}'; exit;; 7) echo right; exit;;
         esac; echo right; )" + claim);
     CHECK(project.tune({"--timeout", "1s"})["best"]["config"]["P"] == 1);
     CHECK(project.statuses() == "1:ok 2:crashed 3:crashed 4:wrong 5:timeout 6:wrong 7:wrong");

@@ -94,8 +94,8 @@ public:
         std::vector<std::string> all = builds_.warnings();
         all.insert(all.end(), warnings_.begin(), warnings_.end());
         if (body_.stdout_check == StdoutCheck::if_repeatable && has_disagreed_ && !has_agreed_) {
-            all.emplace_back(
-                R"(no other configuration prints what the default does; if it is not meant to, match the part that differs under "patterns", or set "verify": false)");
+            all.emplace_back(R"(no other configuration prints what the default does; if it is not meant to, )"
+                             R"(match the part that differs under "patterns", or set "verify": false)");
         }
         constexpr std::size_t telling = 4;
         if (!body_.build.empty() && digests_.size() == 1 && digests_.begin()->second.size() >= telling) {
@@ -153,6 +153,13 @@ void CommandBench::survey() {
     std::erase_if(executed, [&](const std::string& file) {
         return is_within(file, launcher_.scratch()) || job.build->accesses.written.contains(file);
     });
+    if (job.build->accesses.refused) {
+        // The best guess at what make or cmake would use.
+        executed = {"cc", "c++"};
+        for (const program::Arguments& command : job.build->plan.build) {
+            executed.insert(command.front());
+        }
+    }
     add_toolchain(platform_, executed, inputs_.system_changes(), launcher_);
     if (std::holds_alternative<Sample>(run.outcome)) {
         missing_metric(job, run);
@@ -186,8 +193,8 @@ void CommandBench::record_inputs(const CommandJob& job, const worker::Accesses& 
     }
     if ((build.refused || run.refused) && body_.sources.empty()) {
         core.insert(inputs_.folder() / unique_id());
-        warnings_.insert(
-            R"(this system does not let Paretune see which files the program reads, so no earlier result is reused; list them under "sources")");
+        warnings_.insert(R"(this system does not let Paretune see which files the program reads, so no )"
+                         R"(earlier result is reused; list them under "sources")");
     }
     inputs_.record_core(core);
     inputs_.note(others);
@@ -234,8 +241,8 @@ RunOutcome CommandBench::verify(const CommandJob& job, CommandRun& run, Sample s
     }
     if (reference->varies || std::ranges::all_of(reference->outputs, &CommandOutput::is_empty)) {
         if (!reference->varies && needs_reference()) {
-            warnings_.insert(
-                R"(results are unverified: the default prints nothing but metrics; print a checksum, or name output files under "verify")");
+            warnings_.insert(R"(results are unverified: the default prints nothing but metrics; print a )"
+                             R"(checksum, or name output files under "verify")");
         }
         return sample;
     }
@@ -253,9 +260,10 @@ RunOutcome CommandBench::verify(const CommandJob& job, CommandRun& run, Sample s
         reference->repeats += is_own_repeat ? 1 : 0;
         if (variation) {
             reference->varies = true;
-            warnings_.insert(fmt::format(
-                R"(results are unverified: the default's output differs from run to run ({}); match the part that varies under "patterns", or see "verify")",
-                *variation));
+            warnings_.insert(
+                fmt::format(R"(results are unverified: the default's output differs from run to run ({}); )"
+                            R"(match the part that varies under "patterns", or see "verify")",
+                            *variation));
             return sample;
         }
     }

@@ -304,9 +304,9 @@ void CommandBuilds::rescue_edited_files(const CommandBuild& first) {
             copy += "~";
         }
         write_file(copy, former);
-        warnings_.push_back(fmt::format(
-            R"(make was told to build everything, and rewrote {}; the old text is in {}. If you had edited it, put it back and start "build" with ["make", "clean"])",
-            file, fs::path(copy).filename().string()));
+        warnings_.push_back(fmt::format(R"(make was told to build everything, and rewrote {}; the old text is in {}. )"
+                                        R"(If you had edited it, put it back and start "build" with ["make", "clean"])",
+                                        file, fs::path(copy).filename().string()));
     }
 }
 

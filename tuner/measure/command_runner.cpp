@@ -85,6 +85,10 @@ program::CommandPlan CommandRunner::plan_of(const CommandJob& job) const {
 }
 
 program::Paths CommandRunner::named_files(const CommandJob& job) const {
+    // Any of them might be the build's.
+    if (job.build->accesses.refused) {
+        return {};
+    }
     const program::CommandPlan plan = plan_of(job);
     program::Paths files;
     for (const std::string& argument : plan.run) {
