@@ -108,18 +108,6 @@ void read_fill(const Node& node, Scope& scope, const fs::path& folder, Buffer& b
     }
 }
 
-Tolerance read_tolerance(const Node& node, Tolerance tolerance) {
-    for (const auto& [key, bound] : {std::pair("rtol", &tolerance.rtol), std::pair("atol", &tolerance.atol)}) {
-        if (const Node* stated = node.find(key)) {
-            if (stated->number() < 0) {
-                stated->fail("a tolerance cannot be negative; 0 demands an exact match");
-            }
-            *bound = stated->number();
-        }
-    }
-    return tolerance;
-}
-
 Buffer read_buffer(const Node& node, Scope& scope, const fs::path& folder, Tolerance for_floats) {
     node.allow_only(file_keys::buffer);
     const Node& type = node.require("type", R"("float")");
@@ -156,6 +144,18 @@ void read_expected(const Node& verify, std::span<Buffer> buffers, const fs::path
 }
 
 } // namespace
+
+Tolerance read_tolerance(const Node& node, Tolerance tolerance) {
+    for (const auto& [key, bound] : {std::pair("rtol", &tolerance.rtol), std::pair("atol", &tolerance.atol)}) {
+        if (const Node* stated = node.find(key)) {
+            if (stated->number() < 0) {
+                stated->fail("a tolerance cannot be negative; 0 demands an exact match");
+            }
+            *bound = stated->number();
+        }
+    }
+    return tolerance;
+}
 
 ElementType read_type(const Node& place, std::string_view name, std::vector<std::string> others) {
     if (const std::optional<ElementType> type = ElementType::parse(name)) {

@@ -35,7 +35,9 @@ Pattern read_pattern(const Node& node) {
     Pattern pattern{node.key()};
     if (node.is_object()) {
         node.allow_only(file_keys::pattern);
-        if (const Node* scale = node.find("scale"); scale != nullptr && (pattern.scale = scale->number()) == 0) {
+        const Node* const scale = node.find("scale");
+        pattern.scale = scale == nullptr ? 1 : scale->number();
+        if (scale != nullptr && pattern.scale == 0) {
             scale->fail("a scale of 0 would hide every result; use 0.001 for milliseconds, or leave it out");
         }
     }

@@ -39,15 +39,6 @@ std::optional<DatasetUse> find_dataset_use(const Node& root) {
     return std::nullopt;
 }
 
-Tolerance read_tolerance(const Node& node, Tolerance tolerance) {
-    for (const auto& [key, bound] : {std::pair{"rtol", &tolerance.rtol}, {"atol", &tolerance.atol}}) {
-        if (const Node* stated = node.find(key); stated != nullptr && *(*bound = stated->number()) < 0) {
-            stated->fail("a tolerance cannot be negative");
-        }
-    }
-    return tolerance;
-}
-
 /// Reads the parts of the file that may hold placeholders.
 class TemplateReader {
 public:

@@ -60,7 +60,7 @@ std::string hash_of_folder(const fs::path& folder) {
 std::string extend_digest(std::string digest, std::string_view bytes) {
     for (std::size_t at = 0; at < bytes.size(); at += digest_block) {
         const std::string next = content_hash(bytes.substr(at, digest_block));
-        digest = digest.empty() ? next : content_hash(digest + next);
+        digest = digest.empty() ? next : content_hash(digest.append(next));
     }
     return digest;
 }

@@ -45,7 +45,7 @@ std::map<fs::path, std::string> read_records(const fs::path& file, const fs::pat
     return records;
 }
 
-void append_records(const fs::path& file, std::string_view records) {
+void append_records(const fs::path& file, const std::string& records) {
     std::error_code error;
     create_directories(file.parent_path(), error);
     if (!std::ofstream(file, std::ios::binary | std::ios::app).write(records.data(), std::ssize(records)).flush()) {

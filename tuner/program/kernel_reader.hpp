@@ -16,6 +16,9 @@ std::vector<Buffer> read_buffers(const Node& root, Scope& scope, const std::file
 /// Reads a list of steps, and checks each against its kernel's signature.
 std::vector<Step> read_steps(const Node& list, Scope& scope, std::span<const Buffer> buffers, const Outline& outline);
 
+/// `tolerance`, with whichever of "rtol" and "atol" the object states.
+Tolerance read_tolerance(const Node& node, Tolerance tolerance);
+
 std::size_t buffer_index(const Node& place, std::string_view name, std::span<const Buffer> buffers);
 
 /// `others` are further words that may stand here, for the suggestion.
