@@ -22,7 +22,8 @@ import pyopencl as cl
 from sweep_case import Case, Config
 
 HERE = Path(__file__).resolve().parent
-ROUNDS = 41
+ROUNDS = 101
+TUNERS_ENVIRONMENT = dict(os.environ)
 
 
 class Referee:
@@ -64,7 +65,7 @@ def run_cold(command: Sequence[object]) -> tuple[float, Any]:
     with tempfile.TemporaryDirectory() as folder:
         empty = dict.fromkeys(["POCL_CACHE_DIR", "XDG_CACHE_HOME", "XDG_DATA_HOME", "CUDA_CACHE_PATH"], folder)
         start = time.perf_counter()
-        done = subprocess.run(list(map(str, command)), env=os.environ | empty, capture_output=True, text=True)
+        done = subprocess.run(list(map(str, command)), env=TUNERS_ENVIRONMENT | empty, capture_output=True, text=True)
         seconds = time.perf_counter() - start
     if done.returncode != 0:
         raise SystemExit(f"{command} failed:\n{done.stderr}")
@@ -96,6 +97,8 @@ def main() -> None:
     parser.add_argument("programs", nargs="*", type=Path, default=sorted((HERE / "sweeps").glob("*.json")))
     parser.add_argument("--paretune", type=Path, default=HERE.parent / "build/paretune")
     arguments = parser.parse_args()
+    # For the referee alone: unpinned, PoCL's threads share a core at random, which doubles short times.
+    os.environ["POCL_AFFINITY"] = "1"
     print(
         f"| kernel | configurations | Kernel Tuner {version('kernel_tuner')} | Paretune | ratio | its winner | ours |"
     )
