@@ -98,7 +98,13 @@ std::string winner_text(const campaign::Subject& subject, const measure::Ledger&
     }
     text += line("speed-up", speedup_text(subject.goal, verdict));
     for (const Entry* entry : verdict.tied) {
-        text += line(entry == verdict.tied.front() ? "tied" : "", config_text(subject.program, entry->config));
+        // A catalogue's flags would fill the screen.
+        constexpr std::size_t longest = 100;
+        const std::string config = config_text(subject.program, entry->config);
+        text += line(entry == verdict.tied.front() ? "tied" : "",
+                     config.size() <= longest
+                         ? config
+                         : fmt::format("{:.{}}... (id {:.10})", config, longest - 20, entry->results.front()->id));
     }
     if (const std::string options = build_options(subject, ledger, best.config); !options.empty()) {
         text += line("options", printable(options));

@@ -1,6 +1,7 @@
 #include "tuner/cli/tune.hpp"
 
 #include "support/suggest.hpp"
+#include "tuner/campaign/prune_groups.hpp"
 #include "tuner/cli/findings.hpp"
 #include "tuner/cli/progress_bar.hpp"
 #include "tuner/cli/result_json.hpp"
@@ -20,11 +21,17 @@ std::string_view name_of(Ending ending) {
     return names.at(static_cast<std::size_t>(ending));
 }
 
-std::string next_step(const Options& options, const campaign::Progress& progress, bool has_any_run) {
+std::string next_step(const Options& options, const campaign::Session& session, const campaign::Progress& progress,
+                      const measure::Verdict& verdict) {
     if (progress.ending == Ending::interrupted) {
         return "the same command resumes";
     }
-    if (progress.ending == Ending::space_exhausted || !has_any_run) {
+    if (verdict.best != nullptr &&
+        campaign::flags_set(session.subject().space, verdict.best->config, session.default_config()).size() > 2) {
+        return command_text("prune", options) + "  (keeps only the flags that matter)";
+    }
+    const auto has_run = [](const auto& entry) { return !entry.second.metrics.empty(); };
+    if (progress.ending == Ending::space_exhausted || std::ranges::none_of(session.ledger().entries(), has_run)) {
         return command_text("results", options);
     }
     return fmt::format("{} --budget {}  (searches further)", command_text("tune", options),
@@ -63,8 +70,7 @@ int tune(const Options& options) {
     } else {
         fmt::print("{}\n{} measured, {} reused, in {}; {}\n\n{}", heading(ledger), progress.measured, progress.reused,
                    duration_text(clock.seconds()), name_of(progress.ending), summary_text(subject, ledger, verdict));
-        const auto has_run = [](const auto& entry) { return !entry.second.metrics.empty(); };
-        fmt::print("\nNext: {}\n", next_step(options, progress, std::ranges::any_of(ledger.entries(), has_run)));
+        fmt::print("\nNext: {}\n", next_step(options, session, progress, verdict));
     }
     print_warnings(warnings);
     if (ledger.entries().empty() && progress.ending == Ending::interrupted) {

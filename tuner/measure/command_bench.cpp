@@ -48,7 +48,7 @@ public:
     }
 
     const repo::Platform& platform() const override { return platform_; }
-    std::size_t useful_batch() const override { return builds_.side_by_side() > 1 ? 2 * builds_.side_by_side() : 1; }
+    std::size_t useful_batch() const override { return builds_.side_by_side() > 1 ? 4 * builds_.side_by_side() : 1; }
     bool needs_reference() const override { return body_.stdout_check != StdoutCheck::never || !body_.outputs.empty(); }
 
     void prepare(std::span<const Bindings> configs, Purpose /*purpose*/, const RunRequest& /*request*/) override {
