@@ -57,7 +57,8 @@ std::optional<search::Outcome> Session::reusable(const Entry& entry) const {
     const repo::Result* failure = entry.failure();
     if (failure != nullptr && failure->status == repo::Status::timeout) {
         // A deadline that we chose wobbles with the default's time, so it has to grow clearly.
-        const double allowed = failure->deadline < 0     ? settings_.build_timeout.value_or(0)
+        const double allowed = failure->deadline < 0
+                                   ? settings_.build_timeout.value_or(measure::least_build_deadline / 2)
                                : !failure->stopped_early ? settings_.timeout.value_or(lab_.timeout() / 2)
                                : ledger_.front().empty() ? lab_.timeout()
                                                          : 2 * measure::run_seconds(ledger_.front().front()->metrics);

@@ -118,9 +118,11 @@ std::unique_ptr<Bench> open_bench(const program::Program& program, std::span<con
 std::string options_to_paste(const program::Program& program, const program::Workload& workload,
                              const Bindings& config);
 
+inline constexpr double least_build_deadline = 20;
+
 /// The deadline for a build, if the first one took `first_build` seconds (zero before that).
 inline double build_deadline(const BenchSettings& settings, double first_build) {
-    return settings.build_timeout.value_or(first_build > 0 ? std::max(20.0, 30 * first_build) : 3600);
+    return settings.build_timeout.value_or(first_build > 0 ? std::max(least_build_deadline, 30 * first_build) : 3600);
 }
 
 } // namespace paretune::measure

@@ -2,8 +2,10 @@
 
 #include "support/files.hpp"
 #include "support/hash.hpp"
+#include "support/stopwatch.hpp"
 #include "tuner/measure/devices.hpp"
 #include "tuner/measure/kernel_builder.hpp"
+#include "tuner/measure/statistics.hpp"
 #include "tuner/program/fill_check.hpp"
 
 #include <future>
@@ -62,6 +64,7 @@ private:
     std::map<std::string, Job> jobs_;
     /// The identities of each prepared configuration's jobs, by workload.
     std::map<Bindings, std::vector<std::string>> prepared_;
+    std::map<std::string, double> unit_seconds_;
     bool joins_ = false;
     /// Times that a variant failed in a joint build and passed alone.
     std::size_t joint_mishaps_ = 0;
@@ -166,6 +169,11 @@ void KernelBench::prepare(std::span<const Bindings> configs, Purpose purpose, co
                         priming_.run_seconds <= 1 + helpers * priming_.compile_seconds / 2;
     const bool joins = joins_ && purpose == Purpose::search && joint_mishaps_ < 3;
     const auto report = KernelBuilder(source_, workers_, {joins, primes, patience(request)}).build(unbuilt);
+    for (Job* job : unbuilt) {
+        // A worker that already holds a unit takes no time to build it.
+        double& seconds = unit_seconds_[job->unit->id];
+        seconds = job->unit_seconds = std::max(seconds, job->unit_seconds);
+    }
     joint_mishaps_ += report.wrongly_blamed;
     priming_.compile_seconds += report.compile_seconds;
     priming_.run_seconds += report.run_seconds;
@@ -271,10 +279,11 @@ RunOutcome KernelBench::run_job(const Bindings& config, std::size_t workload, co
         told.reference = label;
         return told;
     }
-    first_build_ = first_build_ > 0 ? first_build_ : job.build_time;
+    const double build_time = job.unit_seconds + job.launch_seconds;
+    first_build_ = first_build_ > 0 ? first_build_ : build_time;
     const Json& body = std::get<worker::Message>(answer).body;
     Sample sample{.metrics = body.at("metrics"), .verified = true, .reference = label};
-    sample.metrics["build_time"] = job.build_time;
+    sample.metrics["build_time"] = build_time;
     sample.undisturbed_time = sample.metrics.at("time");
     if (platform().kind == "cpu") {
         const double spread = body.at("cpu_seconds").get<double>() / static_cast<double>(platform().compute_units);
@@ -288,9 +297,17 @@ RunOutcome KernelBench::run(const Bindings& config, std::size_t workload, const 
 }
 
 Metrics KernelBench::extra_metrics(const Bindings& config, std::size_t workload, const RunRequest& request) {
-    const RunOutcome outcome = run_job(config, workload, request, true);
-    const auto* sample = std::get_if<Sample>(&outcome);
-    return sample == nullptr ? Metrics() : Metrics{*sample->metrics.find("time_with_transfers")};
+    constexpr std::size_t most_runs = 5;
+    constexpr double enough_seconds = 0.03;
+    std::vector<double> times;
+    for (const Stopwatch clock; times.size() < most_runs && clock.seconds() < enough_seconds;) {
+        const RunOutcome outcome = run_job(config, workload, request, true);
+        if (!std::holds_alternative<Sample>(outcome)) {
+            return {};
+        }
+        times.push_back(std::get<Sample>(outcome).metrics.at("time_with_transfers"));
+    }
+    return {{"time_with_transfers", median(times)}};
 }
 
 } // namespace

@@ -129,7 +129,7 @@ void KernelBuilder::build_batch(std::size_t worker, Batch& batch, Lock& lock) {
     std::vector<Job*> bystanders;
     for (const auto& [job, variant] : batch.jobs) {
         job->home = worker;
-        job->build_time = clock.seconds() / static_cast<double>(unit.variants);
+        job->unit_seconds = clock.seconds() / static_cast<double>(unit.variants);
         if (fault && unit.variants == 1) {
             job->fault = fault;
         } else if (fault) {

@@ -76,7 +76,7 @@ Answer KernelWorker::launch(std::string_view action, Job& job, const worker::Run
     }
     Answer answer = process_->call({{{"do", action}, {"job", job.launch}, {"options", options}}}, patience);
     if (!std::exchange(job.has_launched, true)) {
-        job.build_time += process_->seconds_compiling();
+        job.launch_seconds = process_->seconds_compiling();
     }
     return answer;
 }

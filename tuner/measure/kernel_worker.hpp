@@ -34,7 +34,9 @@ struct Job {
     std::shared_ptr<const Unit> unit;
     /// The worker that has it ready.
     std::size_t home = 0;
-    double build_time = 0;
+    /// Its share of building the unit, and the code generation at its first launch.
+    double unit_seconds = 0;
+    double launch_seconds = 0;
     bool has_launched = false;
     /// What went wrong before its first run.
     std::optional<WorkerFault> fault;
@@ -60,7 +62,7 @@ public:
 
     std::optional<WorkerFault> build(const Unit& unit, double deadline);
 
-    /// Sends "prime" or "run" for the job, and adds the code generation of a first launch to its build time.
+    /// Sends "prime" or "run" for the job, and notes how long a first launch compiled.
     Answer launch(std::string_view action, Job& job, const worker::RunOptions& options, const Patience& patience);
 
 private:

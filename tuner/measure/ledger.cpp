@@ -45,7 +45,7 @@ const Entry& Ledger::add(std::size_t workload, repo::Result result) {
     entry.config = result.config;
     entry.results.resize(contexts_.size());
     entry.first_measured_at = std::min(entry.first_measured_at, result.measured_at);
-    entry.was_revisited = entry.was_revisited || result.stage != repo::Stage::search;
+    entry.looks += workload == 0 ? 1 : 0;
     if (result.status == repo::Status::ok) {
         result.metrics = goal_->derive(std::move(result.metrics), result.config, contexts_[workload].sizes);
         if (!result.trial.empty()) {

@@ -21,8 +21,8 @@ struct Entry {
     repo::Costs best_costs;
     /// It has costs, and meets the requirements on every workload.
     bool is_acceptable = false;
-    /// Whether it was measured again after the search first met it.
-    bool was_revisited = false;
+    /// How many results it has had on the first workload.
+    std::size_t looks = 0;
     std::int64_t first_measured_at = std::numeric_limits<std::int64_t>::max();
 
     /// The first result that is a failure, if any.

@@ -113,7 +113,7 @@ std::vector<const Entry*> Screening::likeliest_wronged(bool noise_is_proven) con
     const Ledger& ledger = lab_.ledger();
     std::multimap<double, const Entry*> by_lag;
     for (const Entry& entry : ledger.entries() | std::views::values) {
-        if (entry.was_revisited || entry.config == lab_.default_config()) {
+        if (revisited_.contains(entry.config) || entry.config == lab_.default_config()) {
             continue;
         }
         if (entry.costs) {
@@ -122,7 +122,10 @@ std::vector<const Entry*> Screening::likeliest_wronged(bool noise_is_proven) con
             const double least_lag = undisturbed == undisturbed_.end() ? lag : ledger.lag(undisturbed->second);
             // Those on the front are finalists anyway. The mean trusts neither figure alone.
             if (least_lag <= hopeless && (lag > 1 || !entry.is_acceptable)) {
-                by_lag.emplace((entry.is_acceptable ? 1 : hopeless) * std::sqrt(lag * least_lag), &entry);
+                // Each look puts it further back, so that later campaigns come to all the others.
+                by_lag.emplace((entry.is_acceptable ? 1 : hopeless) * std::sqrt(lag * least_lag) *
+                                   static_cast<double>(entry.looks),
+                               &entry);
             }
         } else if (noise_is_proven && entry.failure() != nullptr && entry.failure()->is_cut_short()) {
             by_lag.emplace(hopeless, &entry);
@@ -145,6 +148,7 @@ void Screening::take_second_looks(double seconds, double for_single_runs, double
                 continue;
             }
             configs.push_back(entry->config);
+            revisited_.insert(entry->config);
             former_costs[entry->config] = entry->costs ? entry->costs->front() : entry->failure()->deadline;
             expected += entry->costs ? (has_run_once(*entry) ? 1 : 2) * run_seconds(entry->metrics)
                                      : entry->failure()->deadline;

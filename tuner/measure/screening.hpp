@@ -35,6 +35,7 @@ private:
     std::map<std::string, std::pair<Runs, bool>> measured_;
     /// The costs that each might have had without disturbance.
     std::map<Bindings, repo::Costs> undisturbed_;
+    std::set<Bindings> revisited_;
     double seconds_each_ = 0;
 };
 
