@@ -75,6 +75,20 @@ std::string front_text(const campaign::Subject& subject, const measure::Verdict&
     return "\n  Pareto front\n" + table.text("  ");
 }
 
+/// A long configuration is told by how it differs from the best, and a catalogue's many flags by their number.
+std::string rival_text(const program::Program& program, const Entry& rival, const Entry& best) {
+    constexpr std::size_t longest = 100;
+    if (std::string whole = config_text(program, rival.config); whole.size() <= longest) {
+        return whole;
+    }
+    Bindings differing = rival.config;
+    std::erase_if(differing, [&](const auto& setting) { return best.config.at(setting.first) == setting.second; });
+    const std::string changes = printable(to_text(differing));
+    return fmt::format("as the best, but for {} (id {:.10})",
+                       changes.size() <= longest ? changes : counted(differing.size(), "parameter"),
+                       rival.results.front()->id);
+}
+
 std::string winner_text(const campaign::Subject& subject, const measure::Ledger& ledger,
                         const measure::Verdict& verdict) {
     const Entry& best = *verdict.best;
@@ -98,13 +112,7 @@ std::string winner_text(const campaign::Subject& subject, const measure::Ledger&
     }
     text += line("speed-up", speedup_text(subject.goal, verdict));
     for (const Entry* entry : verdict.tied) {
-        // A catalogue's flags would fill the screen.
-        constexpr std::size_t longest = 100;
-        const std::string config = config_text(subject.program, entry->config);
-        text += line(entry == verdict.tied.front() ? "tied" : "",
-                     config.size() <= longest
-                         ? config
-                         : fmt::format("{:.{}}... (id {:.10})", config, longest - 20, entry->results.front()->id));
+        text += line(entry == verdict.tied.front() ? "tied" : "", rival_text(subject.program, *entry, best));
     }
     if (const std::string options = build_options(subject, ledger, best.config); !options.empty()) {
         text += line("options", printable(options));
