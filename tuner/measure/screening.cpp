@@ -27,9 +27,14 @@ std::size_t runs_for(double seconds, double lag, double least_lag) {
         // Long runs vary less, so a smaller gap tells.
         return least_lag > 1.05 ? 1 : 2;
     }
-    constexpr double behind = 1.15;
-    if (lag > behind) {
-        return least_lag > behind ? 2 : 3;
+    constexpr double far_behind = 2;
+    if (lag > far_behind) {
+        return least_lag > far_behind ? 2 : 3;
+    }
+    if (lag > 1.15) {
+        // Verifying empties the caches before the first run and again before the second, so it takes four for the
+        // median to be a warm run, as a contender's is.
+        return 4;
     }
     return seconds < cheap_round / 20 ? 9 : 5;
 }
