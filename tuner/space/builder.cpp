@@ -180,7 +180,7 @@ private:
             return span_of(*rule).first <= widest && widest < span_of(*rule).second;
         });
         std::ranges::sort(found, std::greater{},
-                                 [&](const Rule* rule) { return span_of(*rule).second - span_of(*rule).first; });
+                          [&](const Rule* rule) { return span_of(*rule).second - span_of(*rule).first; });
         return found;
     }
 
