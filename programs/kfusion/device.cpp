@@ -18,7 +18,7 @@ namespace {
 /// The user's own settings of these variables stand.
 void configure_pocl() {
     // PoCL would compile each kernel again for every work-group size. These kernels gain nothing from that, as they
-    // are vectorised by hand, and a campaign would spend most of its time on it.
+    // are written with vectors, and a campaign would spend most of its time on it.
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
     // Linux leaves a short kernel's threads on one core unless they are pinned. PoCL pins thread n to CPU n whatever
     // the process may use, so that is right only with the whole machine.

@@ -1,5 +1,5 @@
 #include "datasets/image.hpp"
-#include "tests/kfusion/shell.hpp"
+#include "tests/harness/shell.hpp"
 
 #include <vector>
 

@@ -1,6 +1,6 @@
 #include "datasets/image.hpp"
 #include "support/json.hpp"
-#include "tests/kfusion/shell.hpp"
+#include "tests/harness/shell.hpp"
 
 #include <algorithm>
 
