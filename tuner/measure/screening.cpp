@@ -11,6 +11,8 @@ namespace {
 
 /// A round that takes less is cheap beside a build, and short enough for one interruption to spoil.
 constexpr double cheap_round = 0.02;
+/// A command starts afresh in each run, so repeats warm nothing and are worth less.
+constexpr double cheap_command_round = 0.005;
 /// A lag, as a factor behind the front, beyond anything that noise explains.
 constexpr double hopeless = 50;
 
@@ -19,11 +21,11 @@ constexpr double longest_batch = 8;
 constexpr std::size_t second_look_batch = 8;
 
 /// The runs that a configuration deserves, if a round takes `seconds` and it lags so, or might without disturbance.
-std::size_t runs_for(double seconds, double lag, double least_lag) {
+std::size_t runs_for(double seconds, bool is_command, double lag, double least_lag) {
     if (least_lag > hopeless) {
         return 1;
     }
-    if (seconds >= cheap_round) {
+    if (seconds >= (is_command ? cheap_command_round : cheap_round)) {
         // Long runs vary less, so a smaller gap tells.
         return least_lag > 1.05 ? 1 : 2;
     }
@@ -66,10 +68,11 @@ bool Screening::sample(Runs& runs, bool may_cut_short) {
         const double least_lag = std::min(lag, ledger.lag(undisturbed));
         // The first round includes verifying, so its runs may be cheap though it was not.
         quickest = std::min({quickest, seconds, run_seconds(runs.metrics())});
-        const std::size_t for_contender = runs_for(quickest, 0, 0);
+        const bool is_command = runs.samples(0).front().metrics.contains("wall_time");
+        const std::size_t for_contender = runs_for(quickest, is_command, 0, 0);
         const std::size_t wanted = ledger.goal().needed().contains("time_variation")
                                        ? std::max<std::size_t>(5, for_contender)
-                                       : runs_for(quickest, lag, least_lag);
+                                       : runs_for(quickest, is_command, lag, least_lag);
         if (runs.rounds() >= wanted) {
             return runs.rounds() < for_contender;
         }
