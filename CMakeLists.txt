@@ -8,8 +8,8 @@ include(cmake/toolchain.cmake)
 include(cmake/modules.cmake)
 
 # Each folder is a target that names the folders it may use, so an include against the flow fails to link.
-file(GLOB folders CONFIGURE_DEPENDS support/CMakeLists.txt repo/CMakeLists.txt datasets/CMakeLists.txt
-     tuner/*/CMakeLists.txt programs/*/CMakeLists.txt)
+file(GLOB folders CONFIGURE_DEPENDS support/CMakeLists.txt repo/CMakeLists.txt repo/*/CMakeLists.txt
+     datasets/CMakeLists.txt tuner/*/CMakeLists.txt programs/*/CMakeLists.txt)
 foreach(folder IN LISTS folders)
     cmake_path(GET folder PARENT_PATH folder)
     add_subdirectory(${folder})

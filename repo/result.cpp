@@ -14,6 +14,7 @@ namespace {
 constexpr std::array<std::string_view, 6> status_names{"ok",      "wrong",  "build_failed", "launch_failed",
                                                        "crashed", "timeout"};
 constexpr std::array<std::string_view, 4> stage_names{"search", "second_look", "confirmation", "manual"};
+constexpr std::array<std::string_view, 3> origin_names{"local", "imported", "pulled"};
 
 template <typename Enum>
 Enum named(const auto& names, std::string_view name) {
@@ -32,6 +33,14 @@ std::string_view name_of(Status status) {
 
 std::string_view name_of(Stage stage) {
     return stage_names.at(static_cast<std::size_t>(stage));
+}
+
+std::string_view name_of(Origin::Kind kind) {
+    return origin_names.at(static_cast<std::size_t>(kind));
+}
+
+Origin::Kind origin_named(std::string_view name) {
+    return named<Origin::Kind>(origin_names, name);
 }
 
 Status status_named(std::string_view name) {

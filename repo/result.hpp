@@ -23,6 +23,23 @@ std::string_view name_of(Stage stage);
 Status status_named(std::string_view name);
 Stage stage_named(std::string_view name);
 
+/// How results came into a store. It is no part of their shareable record.
+struct Origin {
+    /// Only local results are reused or pushed.
+    enum class Kind { local, imported, pulled };
+    Kind kind = Kind::local;
+    /// The format that they were imported from, or the public key, in hex, of the contributor who signed them.
+    std::string source;
+    /// Only a label, and the contributor's own words.
+    std::string nickname;
+
+    bool is_local() const { return kind == Kind::local; }
+    bool operator==(const Origin& other) const { return kind == other.kind && source == other.source; }
+};
+
+std::string_view name_of(Origin::Kind kind);
+Origin::Kind origin_named(std::string_view name);
+
 /// All that a result depends on, apart from its configuration.
 struct Context {
     std::string program;
@@ -32,11 +49,13 @@ struct Context {
     std::string dataset_hash;
     Bindings sizes;
     Platform platform;
+    Origin origin;
 
     bool same_inputs(const Context& other) const { return dataset_hash == other.dataset_hash && sizes == other.sizes; }
     /// Whether results of the two can stand in for each other.
     bool same_as(const Context& other) const {
-        return fingerprint == other.fingerprint && same_inputs(other) && platform == other.platform;
+        return fingerprint == other.fingerprint && same_inputs(other) && platform == other.platform &&
+               origin == other.origin;
     }
 };
 

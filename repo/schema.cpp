@@ -40,6 +40,28 @@ constexpr std::array migrations{R"(
         baseline INTEGER NOT NULL,
         measured_at INTEGER NOT NULL);
     CREATE INDEX results_by_context ON results (context);
+)",
+                                R"(
+    CREATE TABLE contexts_with_origin (
+        context INTEGER PRIMARY KEY,
+        fingerprint TEXT NOT NULL,
+        program TEXT NOT NULL,
+        dataset TEXT NOT NULL,
+        dataset_hash TEXT NOT NULL,
+        sizes TEXT NOT NULL,
+        platform TEXT NOT NULL,
+        origin TEXT NOT NULL DEFAULT 'local',
+        source TEXT NOT NULL DEFAULT '',
+        UNIQUE (fingerprint, origin, program, dataset, dataset_hash, sizes, platform, source));
+    INSERT INTO contexts_with_origin SELECT *, 'local', '' FROM contexts;
+    DROP TABLE contexts;
+    ALTER TABLE contexts_with_origin RENAME TO contexts;
+    CREATE INDEX contexts_by_program ON contexts (program, origin);
+    CREATE TABLE contributors (source TEXT PRIMARY KEY, nickname TEXT NOT NULL) WITHOUT ROWID;
+    -- Rankings read nothing but these two.
+    CREATE INDEX results_in_trials ON results (context, trial, baseline, config, status, verified, id, metrics)
+        WHERE trial != '';
+    CREATE INDEX results_that_failed ON results (config, context, status, stopped_early) WHERE status != 'ok';
 )"};
 
 std::size_t checked_version(SQLite::Database& database, const std::filesystem::path& file) {

@@ -1,6 +1,7 @@
 #include "repo/store.hpp"
 
 #include "repo/result_json.hpp"
+#include "repo/rows.hpp"
 #include "repo/schema.hpp"
 #include "support/error.hpp"
 
@@ -11,6 +12,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
 #include <thread>
 
 namespace paretune::repo {
@@ -19,55 +21,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int busy_timeout_ms = 60'000;
-
-constexpr std::string_view select_results =
-    "SELECT context, program, fingerprint, dataset, dataset_hash, sizes, platform, id, config, status, reason, "
-    "samples, metrics, stage, stopped_early, deadline, verified, reference, trial, baseline, measured_at "
-    "FROM contexts JOIN results USING (context) ";
-
-template <typename T>
-T parsed(const SQLite::Column& column) {
-    return Json::parse(column.getText()).get<T>();
-}
-
-Context context_in(SQLite::Statement& row) {
-    return {row.getColumn(1),
-            row.getColumn(2),
-            row.getColumn(3),
-            row.getColumn(4),
-            parsed<Bindings>(row.getColumn(5)),
-            parsed<Platform>(row.getColumn(6))};
-}
-
-Result result_in(SQLite::Statement& row) {
-    return {.id = row.getColumn(7),
-            .config = parsed<Bindings>(row.getColumn(8)),
-            .status = status_named(row.getColumn(9).getText()),
-            .reason = row.getColumn(10),
-            .samples = parsed<Samples>(row.getColumn(11)),
-            .metrics = parsed<Metrics>(row.getColumn(12)),
-            .stage = stage_named(row.getColumn(13).getText()),
-            .stopped_early = row.getColumn(14).getInt() != 0,
-            .deadline = row.getColumn(15),
-            .verified = row.getColumn(16).getInt() != 0,
-            .reference = row.getColumn(17),
-            .trial = row.getColumn(18),
-            .baseline = row.getColumn(19).getInt() != 0,
-            .measured_at = row.getColumn(20).getInt64()};
-}
-
-/// Runs `action`, naming the store in whatever goes wrong inside SQLite or with what it holds.
-auto naming_failures(const fs::path& file, std::string_view remedy, const auto& action) {
-    try {
-        return action();
-    } catch (const SQLite::Exception& error) {
-        throw RunError("{}: {}; {}", file.string(), error.what(), remedy);
-    } catch (const Json::exception& error) {
-        throw RunError("{}: a stored result is damaged ({}); {}", file.string(), error.what(), remedy);
-    }
-}
-
-constexpr std::string_view read_remedy = "restore the store from a copy, or name another with --store";
 
 /// Changing the journal mode does not wait for other processes as other statements do.
 void start_write_ahead_log(SQLite::Database& database) {
@@ -164,77 +117,134 @@ void Store::open_for_reading() {
     migrate(*database_, file_);
 }
 
-void Store::add(std::span<const Context> contexts, std::span<Result> results) {
+std::size_t Store::add(std::span<const Context> contexts, std::span<Result> results) {
+    std::size_t added = 0;
     naming_failures(file_, "what was stored before is safe, and the same command resumes from there", [&] {
         SQLite::Transaction transaction(*database_, SQLite::TransactionBehavior::IMMEDIATE);
+        SQLite::Statement place(*database_, "INSERT INTO contexts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO "
+                                            "UPDATE SET program = program RETURNING context");
+        SQLite::Statement insert(*database_, "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+                                             "?, ?, ?, ?) ON CONFLICT (id) DO NOTHING");
+        std::int64_t key = 0;
         for (std::size_t n = 0; n < results.size(); ++n) {
-            const Context& context = contexts[n];
+            const Context& context = contexts[contexts.size() == 1 ? 0 : n];
+            if (n == 0 || contexts.size() > 1) {
+                SQLite::bind(place, context.fingerprint, context.program, context.dataset, context.dataset_hash,
+                             dump(context.sizes), dump(context.platform), std::string(name_of(context.origin.kind)),
+                             context.origin.source);
+                place.executeStep();
+                key = place.getColumn(0).getInt64();
+                place.reset();
+            }
             Result& result = results[n];
             check_possible(result);
             result.id = result_id(context, result);
-            SQLite::Statement place(*database_, "INSERT INTO contexts VALUES (NULL, ?, ?, ?, ?, ?, ?) ON CONFLICT DO "
-                                                "UPDATE SET program = program RETURNING context");
-            SQLite::bind(place, context.fingerprint, context.program, context.dataset, context.dataset_hash,
-                         dump(context.sizes), dump(context.platform));
-            place.executeStep();
-            SQLite::Statement insert(*database_, "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-                                                 "?, ?, ?, ?) ON CONFLICT (id) DO NOTHING");
-            SQLite::bind(insert, result.id, place.getColumn(0).getInt64(), dump(result.config),
-                         std::string(name_of(result.status)), result.reason, dump(result.samples), dump(result.metrics),
-                         std::string(name_of(result.stage)), int{result.stopped_early}, result.deadline,
-                         int{result.verified}, result.reference, result.trial, int{result.baseline},
-                         result.measured_at);
-            insert.exec();
+            SQLite::bind(insert, result.id, key, dump(result.config), std::string(name_of(result.status)),
+                         result.reason, dump(result.samples), dump(result.metrics), std::string(name_of(result.stage)),
+                         int{result.stopped_early}, result.deadline, int{result.verified}, result.reference,
+                         result.trial, int{result.baseline}, result.measured_at);
+            added += insert.exec();
+            insert.reset();
         }
         transaction.commit();
     });
+    return added;
+}
+
+std::vector<StoredContext> Store::contexts(const ContextFilter& filter) const {
+    const std::array<std::pair<std::string_view, std::string>, 3> wanted{
+        {{"fingerprint", filter.fingerprint},
+         {"program", filter.program},
+         {"origin", std::string(filter.origin ? name_of(*filter.origin) : "")}}};
+    std::string conditions;
+    for (const auto& [column, value] : wanted) {
+        conditions += value.empty() ? "" : fmt::format(" AND {0} = :{0}", column);
+    }
+    std::vector<StoredContext> found;
+    naming_failures(file_, read_remedy, [&] {
+        SQLite::Statement row(*database_,
+                              fmt::format("SELECT context, (SELECT max(sequence) FROM results WHERE results.context = "
+                                          "contexts.context) AS latest, {} FROM contexts LEFT JOIN contributors USING "
+                                          "(source) WHERE latest IS NOT NULL {} ORDER BY latest",
+                                          context_columns, conditions));
+        for (const auto& [column, value] : wanted) {
+            if (!value.empty()) {
+                row.bind(fmt::format(":{}", column), value);
+            }
+        }
+        while (row.executeStep()) {
+            found.push_back({row.getColumn(0).getInt64(), context_in(row, 2)});
+        }
+    });
+    return found;
+}
+
+std::vector<History> Store::histories(std::span<const StoredContext> contexts) const {
+    // A renamed dataset or program continues the same history.
+    std::vector<std::pair<Context, std::vector<std::int64_t>>> groups;
+    std::multimap<std::string_view, std::size_t> groups_by_source;
+    for (const auto& [key, context] : contexts) {
+        const auto [first, last] = groups_by_source.equal_range(context.origin.source);
+        auto same = std::find_if(first, last, [&](auto& old) { return groups[old.second].first.same_as(context); });
+        if (same == last) {
+            same = groups_by_source.emplace(context.origin.source, groups.size());
+            groups.emplace_back();
+        }
+        groups[same->second].first = context;
+        groups[same->second].second.push_back(key);
+    }
+    std::vector<History> found;
+    naming_failures(file_, read_remedy, [&] {
+        for (auto& [context, keys] : groups) {
+            SQLite::Statement row(*database_,
+                                  fmt::format("SELECT {} FROM results WHERE context IN ({}) ORDER BY sequence",
+                                              result_columns, fmt::join(keys, ",")));
+            History history{std::move(context)};
+            while (row.executeStep()) {
+                history.results.push_back(result_in(row, 0));
+            }
+            if (!history.results.empty()) {
+                found.push_back(std::move(history));
+            }
+        }
+    });
+    std::ranges::stable_sort(found, {}, [](const History& history) { return history.results.back().measured_at; });
+    return found;
 }
 
 std::vector<History> Store::histories(std::string_view fingerprint) const {
-    return naming_failures(file_, read_remedy, [&] {
-        SQLite::Statement row(*database_, fmt::format("{} WHERE fingerprint = ? ORDER BY sequence", select_results));
-        row.bind(1, std::string(fingerprint));
-        std::vector<History> found;
-        std::map<std::int64_t, std::size_t> places;
-        while (row.executeStep()) {
-            const auto [place, is_new] = places.try_emplace(row.getColumn(0).getInt64());
-            if (is_new) {
-                // A renamed dataset or program continues the same history.
-                const Context context = context_in(row);
-                const auto same = std::ranges::find_if(found, [&](auto& old) { return old.context.same_as(context); });
-                place->second = same - found.begin();
-                (same == found.end() ? found.emplace_back() : *same).context = context;
-            }
-            found[place->second].results.push_back(result_in(row));
-        }
-        std::ranges::stable_sort(found, {}, [](const History& history) { return history.results.back().measured_at; });
-        return found;
-    });
+    return histories(contexts({.fingerprint = std::string(fingerprint)}));
 }
 
 std::optional<History> Store::find(std::string_view id_prefix) const {
-    return naming_failures(file_, read_remedy, [&]() -> std::optional<History> {
-        SQLite::Statement row(*database_, fmt::format("{} WHERE id >= ?1 AND id < ?1 || 'g' LIMIT 2", select_results));
+    std::optional<History> history;
+    naming_failures(file_, read_remedy, [&] {
+        SQLite::Statement row(*database_, fmt::format("SELECT {}, {} FROM results JOIN contexts USING (context) LEFT "
+                                                      "JOIN contributors USING (source) WHERE id >= ?1 AND id < ?1 || "
+                                                      "'g' LIMIT 2",
+                                                      context_columns, result_columns));
         row.bind(1, std::string(id_prefix));
         if (!row.executeStep()) {
-            return std::nullopt;
+            return;
         }
-        History history{context_in(row), {result_in(row)}};
+        history = {context_in(row, 0), {result_in(row, context_column_count)}};
         if (row.executeStep()) {
             throw InputError("several results have an id that starts with \"{}\"; give more of it", id_prefix);
         }
-        return history;
     });
+    return history;
 }
 
 std::size_t Store::count_outdated(std::string_view program, std::string_view fingerprint) const {
-    return naming_failures(file_, read_remedy, [&] {
+    std::size_t outdated = 0;
+    naming_failures(file_, read_remedy, [&] {
         SQLite::Statement count(*database_, "SELECT count(*) FROM contexts JOIN results USING (context) "
                                             "WHERE program = ? AND fingerprint != ?");
         SQLite::bind(count, std::string(program), std::string(fingerprint));
         count.executeStep();
-        return static_cast<std::size_t>(count.getColumn(0).getInt64());
+        outdated = static_cast<std::size_t>(count.getColumn(0).getInt64());
     });
+    return outdated;
 }
 
 } // namespace paretune::repo

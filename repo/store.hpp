@@ -19,6 +19,19 @@ std::filesystem::path default_store_file();
 /// Whether a store that exists may not be written, or is marked as not to be.
 bool is_read_only(const std::filesystem::path& file);
 
+/// Whatever is left empty matches everything.
+struct ContextFilter {
+    std::string fingerprint;
+    std::string program;
+    std::optional<Origin::Kind> origin;
+};
+
+struct StoredContext {
+    /// Its row, which means nothing in another store.
+    std::int64_t key = 0;
+    Context context;
+};
+
 /// A set of results in one SQLite file, which several processes may share. It keeps a write-ahead log, so a commit
 /// survives the death of the process without making a campaign wait for the disk.
 class Store {
@@ -31,10 +44,20 @@ public:
 
     const std::filesystem::path& file() const { return file_; }
 
-    /// Sets the results' ids and commits them together, result n in context n. Adding one again changes nothing.
-    void add(std::span<const Context> contexts, std::span<Result> results);
+    /// For the parts of repo/ that have queries of their own; see rows.hpp.
+    SQLite::Database& database() const { return *database_; }
 
-    /// Everything measured with this fingerprint, the most recently extended history last.
+    /// Sets the results' ids and commits them together: result n in context n, or all in the only context. Adding one
+    /// again changes nothing. Returns how many were new.
+    std::size_t add(std::span<const Context> contexts, std::span<Result> results);
+
+    /// Those that have results, the most recently extended last. It reads no result, so it is quick in any store.
+    std::vector<StoredContext> contexts(const ContextFilter& filter) const;
+
+    /// Their results, the most recently measured history last.
+    std::vector<History> histories(std::span<const StoredContext> contexts) const;
+
+    /// Everything with this fingerprint, whoever measured it.
     std::vector<History> histories(std::string_view fingerprint) const;
 
     /// A history that holds just the result whose id starts so. Throws InputError if there are several.

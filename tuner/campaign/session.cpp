@@ -1,6 +1,7 @@
 #include "tuner/campaign/session.hpp"
 
 #include "support/suggest.hpp"
+#include "tuner/campaign/priors.hpp"
 #include "tuner/measure/sensor_bench.hpp"
 #include "tuner/program/inputs.hpp"
 
@@ -16,7 +17,6 @@ using measure::Entry;
 
 /// More would rarely be kept busy, and each holds its own buffers.
 constexpr std::size_t most_workers = 8;
-constexpr std::size_t most_priors = 16;
 
 std::size_t usable_cores() {
     cpu_set_t cores;
@@ -49,7 +49,8 @@ Session::Session(const Subject& subject, const SessionSettings& settings)
 }
 
 void Session::reload() {
-    histories_ = store_.histories(ledger_.contexts().front().fingerprint);
+    histories_ = store_.histories(
+        store_.contexts({.fingerprint = ledger_.contexts().front().fingerprint, .origin = repo::Origin::Kind::local}));
     ledger_.load(histories_, subject_.space);
 }
 
@@ -126,28 +127,10 @@ void Session::anchor() {
 }
 
 std::vector<std::pair<repo::Context, search::Prior>> Session::priors() const {
-    std::vector<std::pair<repo::Context, search::Prior>> priors;
-    for (const repo::History& history : histories_ | std::views::reverse) {
-        const auto is_own = [&](const repo::Context& context) { return context.same_as(history.context); };
-        // With several datasets, what one of them holds alone is news for the others too.
-        if (priors.size() == most_priors || std::ranges::all_of(ledger_.contexts(), is_own)) {
-            continue;
-        }
-        measure::Ledger other(subject_.goal, {history.context});
-        other.load(std::span(&history, 1), subject_.space);
-        search::Prior prior;
-        for (const Entry& entry : other.entries() | std::views::values) {
-            const Entry* own = ledger_.find(entry.config);
-            const bool is_known = own != nullptr && reusable(*own) && std::ranges::any_of(ledger_.contexts(), is_own);
-            if (std::optional<search::Outcome> outcome = other.outcome(entry); outcome && !is_known) {
-                prior.push_back({*subject_.space.find(entry.config), std::move(*outcome)});
-            }
-        }
-        if (prior.size() > 1) {
-            priors.emplace_back(history.context, std::move(prior));
-        }
-    }
-    return priors;
+    return stored_priors(store_, subject_, ledger_.contexts(), [&](const Bindings& config) {
+        const Entry* own = ledger_.find(config);
+        return own != nullptr && reusable(*own);
+    });
 }
 
 } // namespace paretune::campaign

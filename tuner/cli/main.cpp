@@ -1,13 +1,21 @@
 #include "tuner/cli/best.hpp"
 #include "tuner/cli/check.hpp"
 #include "tuner/cli/command_line.hpp"
+#include "tuner/cli/crowd.hpp"
 #include "tuner/cli/devices.hpp"
+#include "tuner/cli/export.hpp"
+#include "tuner/cli/import.hpp"
 #include "tuner/cli/init.hpp"
+#include "tuner/cli/learn.hpp"
 #include "tuner/cli/list.hpp"
 #include "tuner/cli/prune.hpp"
+#include "tuner/cli/report.hpp"
+#include "tuner/cli/reproduce.hpp"
 #include "tuner/cli/results.hpp"
 #include "tuner/cli/run.hpp"
+#include "tuner/cli/serve.hpp"
 #include "tuner/cli/simulate.hpp"
+#include "tuner/cli/sync.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/cli/tune.hpp"
 #include "tuner/measure/interrupt.hpp"
@@ -65,6 +73,14 @@ int run_command(int argc, char** argv) {
     add_best(line, given.options);
     add_prune(line, given.options);
     add_simulate(line, given.options);
+    add_report(line, given.options);
+    add_learn(line, given.options);
+    add_import(line, given.options);
+    add_export(line, given.options);
+    add_serve(line, given.options);
+    add_sync(line, given.options);
+    add_crowd(line, given.options);
+    add_reproduce(line, given.options);
     const int status = line.run(argc, argv);
     if (std::fflush(stdout) != 0) {
         throw RunError("cannot write the output: {}", std::strerror(errno));

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "repo/result.hpp"
+#include "support/error.hpp"
+
+#include <SQLiteCpp/SQLiteCpp.h>
+
+#include <filesystem>
+#include <functional>
+
+// The store's rows, for the parts of repo/ that have queries of their own.
+
+namespace paretune::repo {
+
+/// Select these `FROM contexts LEFT JOIN contributors USING (source)`.
+constexpr std::string_view context_columns =
+    "program, fingerprint, dataset, dataset_hash, sizes, platform, origin, source, nickname";
+constexpr int context_column_count = 9;
+
+constexpr std::string_view result_columns = "id, config, status, reason, samples, metrics, stage, stopped_early, "
+                                            "deadline, verified, reference, trial, baseline, measured_at";
+
+/// Read those columns, which start at `first`.
+Context context_in(SQLite::Statement& row, int first);
+Result result_in(SQLite::Statement& row, int first);
+Bindings bindings_in(const char* json);
+
+constexpr std::string_view read_remedy = "restore the store from a copy, or name another with --store";
+
+/// Runs `action`, and throws a RunError that names the store if anything goes wrong inside SQLite or with what it
+/// holds.
+void naming_failures(const std::filesystem::path& file, std::string_view remedy, const std::function<void()>& action);
+
+} // namespace paretune::repo

@@ -1,0 +1,7 @@
+#include "tuner/cli/export.hpp"
+
+namespace paretune::cli {
+
+void add_export(CommandLine& /*line*/, Options& /*options*/) {}
+
+} // namespace paretune::cli
