@@ -44,11 +44,15 @@ Process::~Process() {
     }
 }
 
+std::string Process::output() const {
+    return read_file(outputs_.path() / "out", 1 << 30);
+}
+
 Outcome Process::wait() {
     int status = 0;
     waitpid(std::exchange(id_, 0), &status, 0);
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-            read_file(outputs_.path() / "out", 1 << 30), read_file(outputs_.path() / "err", 1 << 30)};
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), output(),
+            read_file(outputs_.path() / "err", 1 << 30)};
 }
 
 Process User::start(const Words& arguments) const {

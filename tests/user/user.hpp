@@ -29,6 +29,8 @@ public:
     ~Process();
 
     pid_t id() const { return id_; }
+    /// What it has written to its standard output so far.
+    std::string output() const;
     Outcome wait();
 
 private:
