@@ -17,6 +17,16 @@ function(paretune_suite)
     add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
+# paretune_script_suite(): the current folder's pytest files, which drive a browser or a peer. They find the program
+# in the variable PARETUNE.
+set(PARETUNE_PYTHON ${PROJECT_BINARY_DIR}/test-tools/bin/python CACHE FILEPATH "A Python with scripts/test-requirements.txt")
+function(paretune_script_suite)
+    cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME name)
+    add_dependencies(suites paretune)
+    add_test(NAME ${name} COMMAND ${PARETUNE_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT PARETUNE=$<TARGET_FILE:paretune>)
+endfunction()
+
 # The program finds what is bundled with it under share/paretune, beside itself.
 set(PARETUNE_SHARE ${PROJECT_BINARY_DIR}/share/paretune)
 file(MAKE_DIRECTORY ${PARETUNE_SHARE})
