@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+
+namespace paretune::host {
+
+using Metrics = std::map<std::string, double>;
+
+/// A JSON object on one line, which the tuner reads if it is printed last. JSON has no infinity or NaN, so such a
+/// metric is left out.
+std::string metrics_line(const Metrics& metrics);
+
+/// A PNG file of `samples`: rows from the top, each of `width` pixels of 1 (grey) or 3 (colour) channels.
+std::string encode_png(std::span<const std::uint8_t> samples, std::size_t width, unsigned channels);
+
+/// A PNG file of 16-bit grey.
+std::string encode_png(std::span<const std::uint16_t> samples, std::size_t width);
+
+} // namespace paretune::host
