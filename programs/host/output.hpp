@@ -1,13 +1,12 @@
 #pragma once
 
+#include "support/scalar.hpp"
+
 #include <cstdint>
-#include <map>
 #include <span>
 #include <string>
 
 namespace paretune::host {
-
-using Metrics = std::map<std::string, double>;
 
 /// A JSON object on one line, which the tuner reads if it is printed last. JSON has no infinity or NaN, so such a
 /// metric is left out.

@@ -1,87 +1,23 @@
 #include "programs/kfusion/description.hpp"
 
+#include "programs/host/description.hpp"
 #include "programs/kfusion/room.hpp"
-#include "support/error.hpp"
-#include "support/files.hpp"
-#include "support/json.hpp"
-#include "support/suggest.hpp"
-
-#include <algorithm>
 
 namespace paretune::kfusion {
 
 namespace {
 
-/// A JSON object of numbers and lists of numbers.
-class Description {
-public:
-    Description(const std::filesystem::path& file, const std::vector<std::string>& keys) : file_(file.string()) {
-        try {
-            object_ = Json::parse(read_file(file, 1 << 16), nullptr, true, true);
-        } catch (const Json::exception& error) {
-            throw InputError("{}: it is not valid JSON: {}", file_, error.what());
-        }
-        if (!object_.is_object()) {
-            throw InputError("{}: it should hold one JSON object", file_);
-        }
-        for (const auto& item : object_.items()) {
-            if (std::ranges::find(keys, item.key()) == keys.end()) {
-                throw InputError("{}: unknown key \"{}\"; {}", file_, item.key(), suggest(item.key(), keys));
-            }
-        }
-    }
+using host::Description;
 
-    std::optional<double> number(const char* key, double low, double high) const {
-        if (!object_.contains(key)) {
-            return std::nullopt;
-        }
-        const Json& value = object_[key];
-        if (!value.is_number() || value.get<double>() < low || value.get<double>() > high) {
-            refuse(key, fmt::format("a number from {} to {}", low, high));
-        }
-        return value.get<double>();
-    }
-
-    template <std::size_t Count>
-    std::optional<std::array<double, Count>> numbers(const char* key) const {
-        return object_.contains(key) ? std::optional(row<Count>(key, object_[key], "a list")) : std::nullopt;
-    }
-
-    template <std::size_t Count>
-    std::vector<std::array<double, Count>> rows(const char* key) const {
-        std::vector<std::array<double, Count>> result;
-        if (object_.contains(key)) {
-            for (const Json& item : object_[key]) {
-                result.push_back(row<Count>(key, item, "a list of lists"));
-            }
-        }
-        return result;
-    }
-
-    [[noreturn]] void refuse(const char* key, std::string_view wanted) const {
-        throw InputError("{}: \"{}\" must be {}", file_, key, wanted);
-    }
-
-    SceneOverrides scene() const { return {number("side", 0.1, 100), numbers<3>("start"), numbers<4>("intrinsics")}; }
-
-private:
-    template <std::size_t Count>
-    std::array<double, Count> row(const char* key, const Json& value, const char* shape) const {
-        const auto is_modest = [](const Json& item) { return item.is_number() && std::abs(item.get<double>()) <= 1e5; };
-        if (!value.is_array() || value.size() != Count || !std::all_of(value.begin(), value.end(), is_modest)) {
-            refuse(key, fmt::format("{} of {} numbers, none beyond 100000", shape, Count));
-        }
-        return value.get<std::array<double, Count>>();
-    }
-
-    std::string file_;
-    Json object_;
-};
+SceneOverrides scene_in(const Description& description) {
+    return {description.number("side", 0.1, 100), description.numbers<3>("start"),
+            description.numbers<4>("intrinsics")};
+}
 
 } // namespace
 
 SceneOverrides read_scene(const std::filesystem::path& file) {
-    return Description(file, {"side", "start", "intrinsics"}).scene();
+    return scene_in(Description(file, {"side", "start", "intrinsics"}));
 }
 
 Sequence open_room(const std::filesystem::path& file) {
@@ -106,7 +42,7 @@ Sequence open_room(const std::filesystem::path& file) {
     // A Kinect's field of view.
     const double focal = room.width * 525.0 / 640;
     const Scene scene{.intrinsics = {focal, focal, (room.width - 1) / 2.0, (room.height - 1) / 2.0}};
-    return film(room, description.scene().applied_to(scene));
+    return film(room, scene_in(description).applied_to(scene));
 }
 
 } // namespace paretune::kfusion

@@ -10,7 +10,4 @@ std::string trajectory_text(const std::vector<double>& stamps, const std::vector
 /// A PNG file of the three pictures side by side.
 std::string encode_png(const Pictures& pictures);
 
-/// A JSON object on one line.
-std::string metrics_line(const Metrics& metrics);
-
 } // namespace paretune::kfusion

@@ -1,11 +1,10 @@
+#include "programs/host/arguments.hpp"
+#include "programs/host/output.hpp"
 #include "programs/kfusion/output.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 
-#include <CLI/CLI.hpp>
-
-#include <cstdlib>
-#include <span>
+#include <algorithm>
 
 namespace paretune::kfusion {
 
@@ -22,59 +21,50 @@ struct Options {
     SceneOverrides scene;
 };
 
-/// Unlike CLI::Range, this refuses "nan".
-CLI::Validator between(double low, double high) {
-    const std::string range = fmt::format("{} to {}", low, high);
-    return {[=](const std::string& text) {
-                const double value = std::strtod(text.c_str(), nullptr);
-                return value >= low && value <= high ? "" : fmt::format("{} is not from {}", text, range);
-            },
-            range};
-}
-
 template <std::size_t Count>
-void add_numbers(CLI::App& app, const char* name, std::optional<std::array<double, Count>>& into, const char* help) {
-    const auto keep = [&into, name](const std::vector<double>& values) {
-        if (values.size() != Count) {
-            throw InputError("{} takes {} numbers separated by commas, not {}", name, Count, values.size());
-        }
-        std::ranges::copy(values, into.emplace().begin());
-    };
-    app.add_option_function<std::vector<double>>(name, keep, help)->delimiter(',')->allow_extra_args(false);
+std::optional<std::array<double, Count>> as_array(const std::vector<double>& values) {
+    std::array<double, Count> result{};
+    std::ranges::copy(values, result.begin());
+    return values.empty() ? std::nullopt : std::optional(result);
 }
 
-void describe(CLI::App& app, Options& options) {
-    app.footer("Arguments that start with -cl- go to the OpenCL compiler. PARETUNE_DEVICE chooses the device.");
-    app.add_option("dataset", options.dataset, "A TUM folder, a SLAMBench .raw file or a room's .json file");
-    app.add_option("--frames", options.frames, "Stop after this many frames")->check(between(1, 1e9));
-    app.add_option("--truth", options.truth, "The ground truth, if it does not lie beside the recording");
-    app.add_option("--trajectory", options.trajectory, "Write the camera's path to this file, in TUM's format");
-    app.add_option("--picture", options.picture, "Write the last depth, tracking and shaded model to this PNG file");
-    app.add_option_function<double>(
-        "--side", [&](double side) { options.scene.side = side; }, "The modelled cube's side in metres");
-    add_numbers(app, "--start", options.scene.start, "X,Y,Z of the first camera, as fractions of the cube");
-    add_numbers(app, "--intrinsics", options.scene.intrinsics, "FX,FY,CX,CY of the full-size image");
+Options parse(host::Arguments& arguments) {
+    Options options;
+    std::vector<double> side;
+    std::vector<double> start;
+    std::vector<double> intrinsics;
+    arguments.text("dataset", options.dataset, "A TUM folder, a SLAMBench .raw file or a room's .json file");
+    arguments.number("--frames", options.frames, 1, 1e9, "Stop after this many frames");
+    arguments.text("--truth", options.truth, "The ground truth, if it does not lie beside the recording");
+    arguments.text("--trajectory", options.trajectory, "Write the camera's path to this file, in TUM's format");
+    arguments.text("--picture", options.picture, "Write the last depth, tracking and shaded model to this PNG file");
+    arguments.numbers("--side", side, 1, "The modelled cube's side in metres");
+    arguments.numbers("--start", start, 3, "X,Y,Z of the first camera, as fractions of the cube");
+    arguments.numbers("--intrinsics", intrinsics, 4, "FX,FY,CX,CY of the full-size image");
 
     Knobs& knobs = options.knobs;
-    app.option_defaults()->always_capture_default()->group("Speed against accuracy");
-    app.add_option("-c", knobs.divisor, "Divide the image's sides by this")->check(between(1, 64));
-    app.add_option("-r", knobs.fuse_every, "Fuse every r-th frame")->check(between(1, 1e6));
-    app.add_option("-l", knobs.least_update, "ICP stops after a smaller update")->check(between(0, 1e6));
-    app.add_option("-m", knobs.mu, "The truncation distance in metres")->check(between(0.001, 10));
+    arguments.section("Speed against accuracy");
+    arguments.number("-c", knobs.divisor, 1, 64, "Divide the image's sides by this");
+    arguments.number("-r", knobs.fuse_every, 1, 1e6, "Fuse every r-th frame");
+    arguments.number("-l", knobs.least_update, 0, 1e6, "ICP stops after a smaller update");
+    arguments.number("-m", knobs.mu, 0.001, 10, "The truncation distance in metres");
     for (std::size_t level = 0; level < knobs.iterations.size(); ++level) {
-        app.add_option(fmt::format("--y{}", level + 1), knobs.iterations[level],
-                       fmt::format("The most ICP iterations at 1/{} of the size", 1 << level))
-            ->check(between(1, 1000));
+        arguments.number(fmt::format("--y{}", level + 1), knobs.iterations[level], 1, 1000,
+                         fmt::format("The most ICP iterations at 1/{} of the size", 1 << level));
     }
-    app.add_option("-v", knobs.voxels, "Voxels along a side, a multiple of 16")->check(between(16, 1024));
+    arguments.number("-v", knobs.voxels, 16, 1024, "Voxels along a side, a multiple of 16");
 
     Launch& launch = options.launch;
-    const CLI::IsMember group_sizes({0, 1, 2, 4, 8, 16, 32, 64, 128, 256});
-    app.option_defaults()->group("Work sizes (0 suits the device)");
-    app.add_option("--lanes", launch.lanes, "Pixels or voxels a work-item")->check(CLI::IsMember({0, 1, 2, 4, 8, 16}));
-    app.add_option("--image-group", launch.image_group, "Work-group size over pixels")->check(group_sizes);
-    app.add_option("--track-group", launch.track_group, "Work-group size in tracking")->check(group_sizes);
-    app.add_option("--volume-group", launch.volume_group, "Work-group size over voxels")->check(group_sizes);
+    const std::vector<int> group_sizes = {0, 1, 2, 4, 8, 16, 32, 64, 128, 256};
+    arguments.section("Work sizes (0 suits the device)");
+    arguments.choice("--lanes", launch.lanes, {0, 1, 2, 4, 8, 16}, "Pixels or voxels a work-item");
+    arguments.choice("--image-group", launch.image_group, group_sizes, "Work-group size over pixels");
+    arguments.choice("--track-group", launch.track_group, group_sizes, "Work-group size in tracking");
+    arguments.choice("--volume-group", launch.volume_group, group_sizes, "Work-group size over voxels");
+
+    launch.build_flags = arguments.parse();
+    options.scene = {side.empty() ? std::nullopt : std::optional(side[0]), as_array<3>(start), as_array<4>(intrinsics)};
+    return options;
 }
 
 void run(const Options& options) {
@@ -90,30 +80,7 @@ void run(const Options& options) {
     if (!options.picture.empty()) {
         write_file(options.picture, encode_png(result.pictures));
     }
-    fmt::print("{}\n", metrics_line(result.metrics));
-}
-
-int run_command_line(std::span<char*> words) {
-    Options options;
-    CLI::App app("Estimates a depth camera's path with KFusion, and prints its speed and accuracy as JSON.",
-                 "paretune-kfusion");
-    describe(app, options);
-    // CLI11 takes the arguments last first, and would read -cl-mad-enable as -c.
-    std::vector<std::string> arguments;
-    for (const std::string word : words) {
-        if (word.starts_with("-cl-")) {
-            options.launch.build_flags.push_back(word);
-        } else {
-            arguments.insert(arguments.begin(), word);
-        }
-    }
-    try {
-        app.parse(arguments);
-    } catch (const CLI::ParseError& error) {
-        return app.exit(error) == 0 ? 0 : 2;
-    }
-    run(options);
-    return 0;
+    fmt::print("{}\n", host::metrics_line(result.metrics));
 }
 
 } // namespace
@@ -121,10 +88,8 @@ int run_command_line(std::span<char*> words) {
 } // namespace paretune::kfusion
 
 int main(int argc, char** argv) {
-    try {
-        return paretune::kfusion::run_command_line({argv + 1, argv + argc});
-    } catch (const std::exception& error) {
-        fmt::print(stderr, "paretune-kfusion: {}\n", error.what());
-        return dynamic_cast<const paretune::InputError*>(&error) != nullptr ? 2 : 1;
-    }
+    using namespace paretune;
+    return host::run_program("paretune-kfusion",
+                             "Estimates a depth camera's path with KFusion, and prints its speed and accuracy as JSON.",
+                             argc, argv, [](host::Arguments& arguments) { kfusion::run(kfusion::parse(arguments)); });
 }
