@@ -51,4 +51,7 @@ struct RankingQuery {
 /// The boards of these contexts. Those of one version and input stand together, best first by their leader's value.
 std::vector<Board> rank(const Store& store, std::span<const StoredContext> contexts, const RankingQuery& query);
 
+/// One board for all of these contexts, such as every device of an architecture. There must be at least one.
+Board rank_together(const Store& store, std::span<const StoredContext> contexts, const RankingQuery& query);
+
 } // namespace paretune::repo
