@@ -11,6 +11,7 @@ struct Scope {
     std::vector<std::string> devices;
     /// Whether the user named the subject's datasets or sizes.
     bool names_inputs = false;
+    std::optional<repo::Origin::Kind> origin;
 };
 
 /// The subject's histories that are in scope, the latest last. Throws InputError or RunError.

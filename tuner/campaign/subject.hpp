@@ -13,6 +13,8 @@ struct Subject {
     std::vector<program::Workload> workloads;
     space::Space space;
     measure::Goal goal;
+    /// Set if a result file was named in place of a program. Queries then read these, and not the store.
+    std::shared_ptr<const std::vector<repo::History>> file_results;
 
     /// One for each workload.
     std::vector<repo::Context> contexts(const std::string& fingerprint, const repo::Platform& platform) const;

@@ -22,8 +22,9 @@ struct Options {
     std::vector<program::Objective> objectives;
     std::vector<std::string> requirements;
 
-    /// Empty for the default strategy.
     std::string strategy;
+    /// Whether that is the user's choice, and not just the default.
+    bool names_strategy = false;
     std::optional<std::size_t> budget;
     std::optional<double> seconds;
     std::uint64_t seed = 0;

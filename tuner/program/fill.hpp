@@ -10,7 +10,7 @@ namespace paretune::program {
 
 /// A recipe for a buffer's content. A longer buffer starts with the content of a shorter one.
 struct Fill {
-    enum class Kind { none, formula, random, data };
+    enum class Kind { none, formula, random, data, normal };
     Kind kind = Kind::none;
     /// Over the sizes and `i`, the index of a number in the buffer.
     std::string formula;

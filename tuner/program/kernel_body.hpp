@@ -14,6 +14,8 @@ namespace paretune::program {
 struct Tolerance {
     std::optional<double> rtol;
     std::optional<double> atol;
+    /// A bound on the sum of a buffer's absolute errors.
+    std::optional<double> total_error;
 };
 
 struct Buffer {
@@ -29,6 +31,10 @@ struct Buffer {
     std::shared_ptr<const datasets::Dataset> expected_file;
     bool output = false;
     Tolerance tolerance;
+    /// The right content as a formula like a fill's, in place of `expected_file`.
+    std::optional<expression::Expression> expected_formula;
+    /// A dataset, if one is given, takes the place of `fill`.
+    bool dataset_replaces_fill = false;
 };
 
 enum class ArgumentKind { buffer, value, local };
@@ -66,6 +72,8 @@ struct KernelBody {
     std::vector<Step> reference_steps;
     /// The sizes whose names the source declares or calls, so that a macro would break it.
     std::set<std::string, std::less<>> own_names;
+    /// The sources and their headers, as they were named.
+    std::set<std::filesystem::path> files;
 };
 
 } // namespace paretune::program

@@ -28,8 +28,24 @@ struct DerivedMetric {
     expression::Expression formula;
 };
 
-/// Only a search space, as a T1 file gives: it can be checked but not run.
-struct NoBody {};
+/// Only a search space, as a CUDA T1 file or imported results give: it can be checked and queried but not run.
+struct NoBody {
+    /// What stands in the way, with the remedy.
+    std::string why;
+    /// Empty if unknown.
+    std::string kernel;
+    /// Those that its results have, besides the time.
+    std::vector<std::string> metrics;
+};
+
+/// How the file wants to be tuned. The command line overrides it.
+struct SearchWishes {
+    std::string strategy;
+    std::optional<std::size_t> budget;
+    /// A budget as a share of the space.
+    std::optional<double> fraction;
+    std::optional<double> seconds;
+};
 
 struct Size {
     std::string name;
@@ -47,6 +63,8 @@ struct DatasetUse {
     datasets::ElementType type;
     /// Which of `dataset_size_names()` the program's expressions read.
     std::vector<std::string> sizes_read;
+    /// Whether the program also runs without one.
+    bool is_optional = false;
 };
 
 /// A program file, parsed and checked.
@@ -67,6 +85,11 @@ struct Program {
     /// Covers all that can change a result, except value lists, constraints, the default, sizes and datasets.
     /// For a command it rests on the files that were last seen to be read: see `current_fingerprint` in inputs.hpp.
     std::string fingerprint;
+    SearchWishes search;
+    /// The results that a T1 file names for simulation; empty if none.
+    std::filesystem::path recording;
+    /// How a T1 file was understood.
+    std::vector<std::string> notes;
 };
 
 /// `name` is a bundled name, a program file, a folder that holds program.json, or a T1 file. Throws InputError.
