@@ -1,2 +1,1 @@
-find_library(LIBCSV csv REQUIRED)
-paretune_module(recorded paretune_campaign ${LIBCSV})
+paretune_module(recorded paretune_campaign paretune_datasets)

@@ -1,9 +1,9 @@
 #include "tuner/recorded/csv_file.hpp"
 
+#include "datasets/sheet.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "tuner/recorded/cells.hpp"
-#include "tuner/recorded/sheet.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -42,7 +42,7 @@ std::optional<double> time_unit(std::string_view heading) {
 std::optional<Heading> find_heading(std::string_view text) {
     std::optional<Heading> heading;
     for (const char separator : {',', ';', '\t'}) {
-        read_rows(text, separator, [&](std::span<const std::string> cells, std::size_t line) {
+        datasets::read_rows(text, separator, [&](std::span<const std::string> cells, std::size_t line) {
             for (std::size_t column = 1; column < cells.size() && !heading; ++column) {
                 if (const auto unit = time_unit(cells[column])) {
                     heading = {separator, line, {cells.begin(), cells.end()}, column, *unit};
@@ -246,7 +246,7 @@ Recording read_csv(const std::filesystem::path& file) {
                          file.string());
     }
     TableReader reader(file.string(), *heading);
-    read_rows(text, heading->separator, [&](std::span<const std::string> cells, std::size_t line) {
+    datasets::read_rows(text, heading->separator, [&](std::span<const std::string> cells, std::size_t line) {
         reader.add(cells, line);
         return true;
     });

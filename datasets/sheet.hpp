@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace paretune::recorded {
+namespace paretune::datasets {
 
 /// Takes a row's cells and the line on which it ends, and says whether to go on.
 using RowReader = std::function<bool(std::span<const std::string> cells, std::size_t line)>;
@@ -13,4 +13,4 @@ using RowReader = std::function<bool(std::span<const std::string> cells, std::si
 /// Splits CSV text into rows. Cells are trimmed, empty ones at a row's end are dropped, and so are empty rows.
 void read_rows(std::string_view text, char separator, const RowReader& reader);
 
-} // namespace paretune::recorded
+} // namespace paretune::datasets

@@ -1,11 +1,11 @@
-#include "tuner/recorded/sheet.hpp"
+#include "datasets/sheet.hpp"
 
 #include <csv.h>
 
 #include <memory>
 #include <vector>
 
-namespace paretune::recorded {
+namespace paretune::datasets {
 namespace {
 
 struct Rows {
@@ -55,4 +55,4 @@ void read_rows(std::string_view text, char separator, const RowReader& reader) {
     }
 }
 
-} // namespace paretune::recorded
+} // namespace paretune::datasets
