@@ -25,8 +25,9 @@ host::Device open_device() {
 /// Replaces each 0 in `launch` by a value that suits the device.
 host::Program build(const host::Device& device, Launch& launch) {
     launch.lanes = launch.lanes == 0 ? device.suitable_lanes() : launch.lanes;
-    const std::string source =
-        host::bundled_source("kfusion", {"lanes", "geometry", "preprocess", "track", "integrate", "raycast", "render"});
+    const std::string source = host::bundled_source("host", {"lanes"}) +
+                               host::bundled_source("kfusion", {"images", "geometry", "preprocess", "track",
+                                                                "integrate", "raycast", "render"});
     host::Program program = device.build(source, {{"LANES", launch.lanes}}, launch.build_flags);
     const auto kernel = [&](const char* name) { return program.kernel(name); };
     launch.image_group = device.group_size(launch.image_group, device.is_cpu() ? 16 : 128,
