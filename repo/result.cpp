@@ -1,8 +1,6 @@
 #include "repo/result.hpp"
 
-#include "repo/result_json.hpp"
 #include "support/error.hpp"
-#include "support/hash.hpp"
 
 #include <algorithm>
 #include <array>
@@ -49,33 +47,6 @@ Status status_named(std::string_view name) {
 
 Stage stage_named(std::string_view name) {
     return named<Stage>(stage_names, name);
-}
-
-Json shareable_record(const Context& context, const Result& result) {
-    return {{"program", context.program},
-            {"fingerprint", context.fingerprint},
-            {"dataset_hash", context.dataset_hash},
-            {"sizes", context.sizes},
-            {"platform", context.platform},
-            {"config", result.config},
-            {"status", name_of(result.status)},
-            {"samples", result.samples},
-            {"metrics", result.metrics},
-            {"stage", name_of(result.stage)},
-            {"stopped_early", result.stopped_early},
-            {"deadline", result.deadline},
-            {"verified", result.verified},
-            {"reference", result.reference},
-            {"trial", result.trial},
-            {"baseline", result.baseline},
-            {"measured_at", result.measured_at}};
-}
-
-std::string result_id(const Context& context, const Result& result) {
-    // MessagePack, with sorted keys, has one spelling for each number, whichever library prints it.
-    std::string bytes;
-    Json::to_msgpack(shareable_record(context, result), bytes);
-    return content_hash(bytes);
 }
 
 void check_possible(const Result& result) {

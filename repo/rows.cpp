@@ -1,5 +1,6 @@
 #include "repo/rows.hpp"
 
+#include "repo/json_text.hpp"
 #include "repo/result_json.hpp"
 
 namespace paretune::repo {
@@ -23,15 +24,32 @@ Context context_in(SQLite::Statement& row, int first) {
             .origin = {origin_named(text(6)), text(7), text(8)}};
 }
 
-Result result_in(SQLite::Statement& row, int first) {
+ResultRow row_of(const Result& result) {
+    return {.id = result.id,
+            .config = json_text(result.config),
+            .status = std::string(name_of(result.status)),
+            .reason = result.reason,
+            .samples = json_text(result.samples),
+            .metrics = json_text(result.metrics),
+            .stage = std::string(name_of(result.stage)),
+            .stopped_early = result.stopped_early,
+            .deadline = result.deadline,
+            .verified = result.verified,
+            .reference = result.reference,
+            .trial = result.trial,
+            .baseline = result.baseline,
+            .measured_at = result.measured_at};
+}
+
+ResultRow row_in(SQLite::Statement& row, int first) {
     const auto at = [&](int column) { return row.getColumn(first + column); };
     return {.id = at(0),
-            .config = parsed<Bindings>(at(1).getText()),
-            .status = status_named(at(2).getText()),
+            .config = at(1),
+            .status = at(2),
             .reason = at(3),
-            .samples = parsed<Samples>(at(4).getText()),
-            .metrics = parsed<Metrics>(at(5).getText()),
-            .stage = stage_named(at(6).getText()),
+            .samples = at(4),
+            .metrics = at(5),
+            .stage = at(6),
             .stopped_early = at(7).getInt() != 0,
             .deadline = at(8),
             .verified = at(9).getInt() != 0,
@@ -39,6 +57,24 @@ Result result_in(SQLite::Statement& row, int first) {
             .trial = at(11),
             .baseline = at(12).getInt() != 0,
             .measured_at = at(13).getInt64()};
+}
+
+Result result_in(SQLite::Statement& row, int first) {
+    ResultRow stored = row_in(row, first);
+    return {.id = std::move(stored.id),
+            .config = parsed<Bindings>(stored.config.c_str()),
+            .status = status_named(stored.status),
+            .reason = std::move(stored.reason),
+            .samples = parsed<Samples>(stored.samples.c_str()),
+            .metrics = parsed<Metrics>(stored.metrics.c_str()),
+            .stage = stage_named(stored.stage),
+            .stopped_early = stored.stopped_early,
+            .deadline = stored.deadline,
+            .verified = stored.verified,
+            .reference = std::move(stored.reference),
+            .trial = std::move(stored.trial),
+            .baseline = stored.baseline,
+            .measured_at = stored.measured_at};
 }
 
 Bindings bindings_in(const char* json) {

@@ -20,8 +20,29 @@ constexpr int context_column_count = 9;
 constexpr std::string_view result_columns = "id, config, status, reason, samples, metrics, stage, stopped_early, "
                                             "deadline, verified, reference, trial, baseline, measured_at";
 
+/// A result as those columns hold it, with its JSON unparsed.
+struct ResultRow {
+    std::string id;
+    std::string config;
+    std::string status;
+    std::string reason;
+    std::string samples;
+    std::string metrics;
+    std::string stage;
+    bool stopped_early = false;
+    double deadline = 0;
+    bool verified = false;
+    std::string reference;
+    std::string trial;
+    bool baseline = false;
+    std::int64_t measured_at = 0;
+};
+
+ResultRow row_of(const Result& result);
+
 /// Read those columns, which start at `first`.
 Context context_in(SQLite::Statement& row, int first);
+ResultRow row_in(SQLite::Statement& row, int first);
 Result result_in(SQLite::Statement& row, int first);
 Bindings bindings_in(const char* json);
 

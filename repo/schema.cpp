@@ -62,6 +62,63 @@ constexpr std::array migrations{R"(
     CREATE INDEX results_in_trials ON results (context, trial, baseline, config, status, verified, id, metrics)
         WHERE trial != '';
     CREATE INDEX results_that_failed ON results (config, context, status, stopped_early) WHERE status != 'ok';
+    CREATE TABLE synopses (fingerprint TEXT PRIMARY KEY, synopsis TEXT NOT NULL) WITHOUT ROWID;
+
+    -- Others' results: which servers vouch for each, and which were taken back. A server calls itself 0.
+    CREATE TABLE held (
+        sequence INTEGER NOT NULL,
+        server INTEGER NOT NULL,
+        PRIMARY KEY (sequence, server)) WITHOUT ROWID;
+    CREATE TABLE withdrawn (
+        server INTEGER NOT NULL,
+        id TEXT NOT NULL,
+        source TEXT NOT NULL,
+        was_held INTEGER NOT NULL,
+        PRIMARY KEY (server, id, source)) WITHOUT ROWID;
+
+    -- How far a client has come with each server.
+    CREATE TABLE servers (
+        server INTEGER PRIMARY KEY,
+        id TEXT NOT NULL UNIQUE,
+        url TEXT UNIQUE,
+        mark TEXT NOT NULL DEFAULT '',
+        nickname TEXT,
+        pardons INTEGER NOT NULL DEFAULT 0);
+    CREATE TABLE pushed (
+        server INTEGER NOT NULL,
+        context INTEGER NOT NULL,
+        sequence INTEGER NOT NULL,
+        furthest INTEGER NOT NULL,
+        PRIMARY KEY (server, context)) WITHOUT ROWID;
+    CREATE TABLE pulled (
+        server INTEGER NOT NULL,
+        program TEXT NOT NULL,
+        position INTEGER NOT NULL,
+        PRIMARY KEY (server, program)) WITHOUT ROWID;
+    CREATE TABLE retracted (
+        server INTEGER NOT NULL,
+        id TEXT NOT NULL,
+        is_sent INTEGER NOT NULL,
+        PRIMARY KEY (server, id)) WITHOUT ROWID;
+    CREATE INDEX retracted_unsent ON retracted (server) WHERE is_sent = 0;
+
+    -- A server's own.
+    CREATE TABLE log (
+        position INTEGER PRIMARY KEY,
+        token TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        program TEXT NOT NULL,
+        source TEXT NOT NULL,
+        first INTEGER NOT NULL,
+        last INTEGER NOT NULL,
+        content TEXT NOT NULL);
+    CREATE INDEX log_by_source ON log (source, kind);
+    CREATE TABLE members (
+        source TEXT PRIMARY KEY,
+        revision INTEGER NOT NULL DEFAULT 0,
+        is_banned INTEGER NOT NULL DEFAULT 0,
+        pardons INTEGER NOT NULL DEFAULT 0) WITHOUT ROWID;
+    CREATE TABLE invitations (hash TEXT PRIMARY KEY, label TEXT NOT NULL, source TEXT UNIQUE) WITHOUT ROWID;
 )"};
 
 std::size_t checked_version(SQLite::Database& database, const std::filesystem::path& file) {

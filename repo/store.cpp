@@ -1,17 +1,18 @@
 #include "repo/store.hpp"
 
-#include "repo/result_json.hpp"
-#include "repo/rows.hpp"
+#include "repo/appender.hpp"
 #include "repo/schema.hpp"
 #include "support/error.hpp"
 
 #include <SQLiteCpp/Backup.h>
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <SQLiteCpp/VariadicBind.h>
+#include <fmt/format.h>
 #include <sqlite3.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <thread>
 
@@ -120,33 +121,14 @@ void Store::open_for_reading() {
 std::size_t Store::add(std::span<const Context> contexts, std::span<Result> results) {
     std::size_t added = 0;
     naming_failures(file_, "what was stored before is safe, and the same command resumes from there", [&] {
-        SQLite::Transaction transaction(*database_, SQLite::TransactionBehavior::IMMEDIATE);
-        SQLite::Statement place(*database_, "INSERT INTO contexts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO "
-                                            "UPDATE SET program = program RETURNING context");
-        SQLite::Statement insert(*database_, "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-                                             "?, ?, ?, ?) ON CONFLICT (id) DO NOTHING");
+        Appender appender(*this);
         std::int64_t key = 0;
         for (std::size_t n = 0; n < results.size(); ++n) {
             const Context& context = contexts[contexts.size() == 1 ? 0 : n];
-            if (n == 0 || contexts.size() > 1) {
-                SQLite::bind(place, context.fingerprint, context.program, context.dataset, context.dataset_hash,
-                             dump(context.sizes), dump(context.platform), std::string(name_of(context.origin.kind)),
-                             context.origin.source);
-                place.executeStep();
-                key = place.getColumn(0).getInt64();
-                place.reset();
-            }
-            Result& result = results[n];
-            check_possible(result);
-            result.id = result_id(context, result);
-            SQLite::bind(insert, result.id, key, dump(result.config), std::string(name_of(result.status)),
-                         result.reason, dump(result.samples), dump(result.metrics), std::string(name_of(result.stage)),
-                         int{result.stopped_early}, result.deadline, int{result.verified}, result.reference,
-                         result.trial, int{result.baseline}, result.measured_at);
-            added += insert.exec();
-            insert.reset();
+            key = n == 0 || contexts.size() > 1 ? appender.place(context) : key;
+            added += appender.add(key, context, results[n]) ? 1 : 0;
         }
-        transaction.commit();
+        appender.commit();
     });
     return added;
 }

@@ -68,6 +68,11 @@ Command& Command::texts(const std::string& name, const std::string& placeholder,
     return *this;
 }
 
+Command& Command::words(const std::string& name, std::vector<std::string>& values, const std::string& help) {
+    app_->add_option(name, values, help)->type_name("");
+    return *this;
+}
+
 Command& Command::count(const std::string& name, std::optional<std::size_t>& value, const std::string& help) {
     add_each(*app_, name, "N", help, [name, &value](const std::string& given) { value = parse_whole(name, given, 1); });
     return *this;

@@ -20,6 +20,8 @@ public:
     Command& text(const std::string& name, const std::string& placeholder, std::string& value, const std::string& help);
     Command& texts(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
                    const std::string& help);
+    /// Any number of positional arguments. "NAME,--option" lets an option give them too.
+    Command& words(const std::string& name, std::vector<std::string>& values, const std::string& help);
     Command& count(const std::string& name, std::optional<std::size_t>& value, const std::string& help);
     Command& duration(const std::string& name, std::optional<double>& seconds, const std::string& help);
     Command& flag(const std::string& name, bool& value, const std::string& help);
