@@ -1,0 +1,23 @@
+# Writes assets.cpp, which defines what assets.hpp declares, into the working folder.
+set(code "#include \"repo/web/assets.hpp\"\n\nusing namespace std::literals;\n")
+
+function(embed name)
+    string(APPEND code "const std::string_view paretune::web::assets::${name} = R\"asset(")
+    foreach(pattern IN LISTS ARGN)
+        file(GLOB files ${pattern})
+        foreach(file IN LISTS files)
+            file(READ ${file} text)
+            string(APPEND code "${text}\n")
+        endforeach()
+    endforeach()
+    set(code "${code})asset\"sv;\n" PARENT_SCOPE)
+endfunction()
+
+set(assets ${CMAKE_CURRENT_LIST_DIR}/assets)
+embed(style ${assets}/style.css)
+embed(common_script ${CHART_JS} ${assets}/common/*.js)
+embed(site_script ${assets}/site/*.js)
+embed(report_script ${assets}/report/*.js)
+embed(site_page ${assets}/site.html)
+embed(report_page ${assets}/report.html)
+file(WRITE assets.cpp "${code}")

@@ -1,0 +1,1 @@
+paretune_module(report paretune_campaign paretune_web)
