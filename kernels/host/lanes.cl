@@ -33,6 +33,12 @@ typedef WIDE(int) intn;
 #define TO_FLOAT WIDE(convert_float)
 #define TO_INT WIDE(convert_int)
 
+// LOAD for floats in a hot loop. PoCL may break vloadn into pairs of floats, but keeps this load whole.
+typedef struct __attribute__((packed, aligned(4))) {
+    floatn value;
+} UnalignedFloats;
+#define LOAD_FLOATS(address) (((__global const UnalignedFloats*)(address))->value)
+
 // The lanes of a vector, combined pairwise by an operator.
 #define FOLD1(v, op) (v)
 #define FOLD2(v, op) ((v).lo op(v).hi)

@@ -15,16 +15,16 @@ __kernel void convolve(__global const float* patch, int pitch, int plane, int ce
     for (int i = 0; i < ROWS * BATCH; ++i) {
         sums[i] = 0;
     }
-    for (int tap = 0; tap < tap_count; ++tap) {
+    for (int tap = 0; tap < tap_count; ++tap, weights += BATCH) {
         const int way = taps[tap];
         floatn differences[ROWS];
 #pragma unroll
         for (int row = 0; row < ROWS; ++row) {
-            differences[row] = LOAD(middle + row * pitch + way) - LOAD(middle + row * pitch - way);
+            differences[row] = LOAD_FLOATS(middle + row * pitch + way) - LOAD_FLOATS(middle + row * pitch - way);
         }
 #pragma unroll
         for (int i = 0; i < ROWS * BATCH; ++i) {
-            sums[i] += weights[tap * BATCH + i / ROWS] * differences[i % ROWS];
+            sums[i] += weights[i / ROWS] * differences[i % ROWS];
         }
     }
 #pragma unroll

@@ -32,7 +32,7 @@ __kernel void pair_edges(__global const float* responses, int pitch, int plane, 
     floatn best = 0;
     intn chosen = 0;
     if (first_filter > 0) {
-        best = LOAD(scores + place);
+        best = LOAD_FLOATS(scores + place);
         chosen = TO_INT(LOAD(filters + place));
     }
     for (int filter = 0; filter < BATCH; ++filter) {
@@ -41,8 +41,8 @@ __kernel void pair_edges(__global const float* responses, int pitch, int plane, 
 #pragma unroll
         for (int channel = 0; channel < 3; ++channel) {
             __global const float* middle = responses + (3 * filter + channel) * plane + centre + y * pitch + x;
-            const floatn left = LOAD(middle - side);
-            const floatn right = -LOAD(middle + side);
+            const floatn left = LOAD_FLOATS(middle - side);
+            const floatn right = -LOAD_FLOATS(middle + side);
             const floatn light = MIN(left, right);
             const floatn dark = -MAX(left, right);
             const floatn either = MAX(light, dark);

@@ -16,7 +16,7 @@ struct Tuning {
     /// Orientations convolved in one launch: 2, 4, 6 or 12.
     int batch = 4;
     /// Rows for each work-item of the direct convolution.
-    int rows = 2;
+    int rows = 4;
     /// The most pixels along a side of a patch.
     int patch = 512;
     /// Work-items in a group over pixels, and in one that shares a Fourier transform.
@@ -40,6 +40,9 @@ struct Workspace {
 using Convolution = std::function<void(int batch)>;
 
 Convolution direct_convolution(const Workspace& space, const std::vector<Filter>& filters);
+
+/// The local memory in which a work-group transforms its strip.
+constexpr std::size_t strip_bytes(int length, int lanes) { return 2 * sizeof(float) * lanes * length; }
 
 /// Throws InputError if a strip of the patch does not fit the device's local memory.
 Convolution fft_convolution(const Workspace& space, const std::vector<Filter>& filters);

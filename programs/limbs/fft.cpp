@@ -76,7 +76,7 @@ Plan make_plan(const host::Device& device, int length) {
 class FftConvolution {
 public:
     FftConvolution(const Workspace& space, const std::vector<Filter>& filters) : space_(space) {
-        const std::size_t needed = strip_bytes(std::max(along_x_.length, along_y_.length));
+        const std::size_t needed = strip_bytes(std::max(along_x_.length, along_y_.length), lanes_);
         if (const auto most = space.device.info<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE); needed > most) {
             throw InputError("the Fourier transform needs {} KiB of local memory and this device has {}; lower --lanes "
                              "or --patch",
@@ -114,8 +114,6 @@ private:
         int pairs;
     };
 
-    std::size_t strip_bytes(int length) const { return 2 * sizeof(float) * lanes_ * length; }
-
     Buffer spectra(int count) const {
         return space_.device.buffer(sizeof(float) * lanes_ * spectrum_ * count, "lower --patch or --batch");
     }
@@ -136,7 +134,7 @@ private:
         space_.device.run(kernel_, host::Range(group_ * extent.channels, extent.columns / lanes_, extent.pairs),
                           {group_, 1, 1}, plan.length, plan.steps, plan.roots, from.buffer, from.layout,
                           masks != nullptr ? *masks : from.buffer, masks != nullptr ? spectrum_ : 0, to.buffer,
-                          to.layout, rows, static_cast<cl_int>(turn), host::Local{strip_bytes(plan.length)});
+                          to.layout, rows, static_cast<cl_int>(turn), host::Local{strip_bytes(plan.length, lanes_)});
     }
 
     /// The spectra come out transposed, and the way back transposes them again.
