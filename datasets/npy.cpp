@@ -123,4 +123,13 @@ std::string row_major_numbers(const NpyArray& array) {
     return numbers;
 }
 
+std::string encode_npy(std::span<const double> numbers, std::size_t width) {
+    // Version 1.0, with a header of 118 bytes, which brings the numbers to a multiple of 64.
+    const std::string header =
+        fmt::format("{{'descr': '{}f8', 'fortran_order': False, 'shape': ({}, {}), }}",
+                    std::endian::native == std::endian::little ? '<' : '>', numbers.size() / width, width);
+    return std::string("\x93NUMPY\x01\x00\x76\x00", 10) + fmt::format("{:117}\n", header) +
+           std::string(reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes());
+}
+
 } // namespace paretune::datasets

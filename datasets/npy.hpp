@@ -2,6 +2,8 @@
 
 #include "datasets/element_type.hpp"
 
+#include <span>
+
 namespace paretune::datasets {
 
 /// A NumPy file, parsed in place.
@@ -20,5 +22,8 @@ NpyArray parse_npy(std::string_view bytes);
 
 /// The numbers in the host's byte order, with the last axis varying fastest.
 std::string row_major_numbers(const NpyArray& array);
+
+/// A .npy file of a matrix with `width` columns.
+std::string encode_npy(std::span<const double> numbers, std::size_t width);
 
 } // namespace paretune::datasets

@@ -1,22 +1,41 @@
 #include "datasets/sheet.hpp"
 
+#include "support/error.hpp"
+
 #include <csv.h>
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
 namespace paretune::datasets {
 namespace {
 
+constexpr std::size_t longest_row = 16 << 20;
+
 struct Rows {
     std::vector<std::string> cells;
+    bool keeps_empty_cells = true;
     bool is_complete = false;
 };
 
+constexpr auto is_line_end = [](char byte) { return byte == '\n' || byte == '\r'; };
+
+bool is_blank(char byte) {
+    return byte == ' ' || byte == '\t';
+}
+
 void take_cell(void* bytes, std::size_t size, void* rows) {
     std::string_view cell(static_cast<const char*>(bytes), size);
-    cell.remove_prefix(std::min(cell.find_first_not_of(" \t"), cell.size()));
-    static_cast<Rows*>(rows)->cells.emplace_back(cell.substr(0, cell.find_last_not_of(" \t") + 1));
+    while (!cell.empty() && is_blank(cell.front())) {
+        cell.remove_prefix(1);
+    }
+    while (!cell.empty() && is_blank(cell.back())) {
+        cell.remove_suffix(1);
+    }
+    if (Rows& own = *static_cast<Rows*>(rows); own.keeps_empty_cells || !cell.empty()) {
+        own.cells.emplace_back(cell);
+    }
 }
 
 void end_row(int /*terminator*/, void* rows) {
@@ -33,10 +52,17 @@ void read_rows(std::string_view text, char separator, const RowReader& reader) {
     csv_set_delim(&parser, separator);
     csv_set_space_func(&parser, [](unsigned char byte) { return static_cast<int>(byte == ' '); });
 
-    Rows rows;
+    Rows rows{.keeps_empty_cells = separator != ' '};
+    std::size_t row_bytes = 0;
+    std::size_t row_start = 1;
     for (std::size_t line = 1; !text.empty(); ++line) {
-        std::size_t length = std::min(text.find_first_of("\r\n"), text.size() - 1);
+        const std::string_view ahead = text.substr(0, longest_row);
+        std::size_t length = std::find_if(ahead.begin(), ahead.end() - 1, is_line_end) - ahead.begin();
         length += text.substr(length).starts_with("\r\n") ? 2 : 1;
+        if ((row_bytes += length) >= longest_row) {
+            throw InputError("the row from line {} on is over {} MiB long; look for a quote that is never closed",
+                             row_start, longest_row >> 20);
+        }
         csv_parse(&parser, text.data(), length, take_cell, end_row, &rows);
         text.remove_prefix(length);
         if (text.empty()) {
@@ -51,6 +77,8 @@ void read_rows(std::string_view text, char separator, const RowReader& reader) {
             }
             rows.cells.clear();
             rows.is_complete = false;
+            row_bytes = 0;
+            row_start = line + 1;
         }
     }
 }
