@@ -40,11 +40,11 @@ function samplesFigure(row) {
     return figure.element;
 }
 
-function replayCard(row, place) {
+function replayCard(row, place, title = "Replay") {
     if (place.program === null) {
-        return card("Replay", el("p.note", "These results came without a program file, so they cannot be run again from here."));
+        return card(title, el("p.note", "These results came without a program file, so they cannot be run again from here."));
     }
-    return card("Replay",
+    return card(title,
         el("p.note", place.server ? "With this program installed, fetch the result, measure it on your device and compare:" : "Measure it again, and compare with the stored result:"),
         codeBox(replayCommand(row, place)),
         el("p.note", "Or measure the same configuration without the stored result:"),

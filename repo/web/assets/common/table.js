@@ -15,7 +15,7 @@ function sortedBy(rows, key, direction) {
 }
 
 /** Sortable and paged. With `searchText(row)` it has a search box, and with `onPick(row)` its rows can be clicked. */
-function dataTable({columns: given, rows, pageSize = 20, searchText, onPick, sortedOn = {}}) {
+function dataTable({columns: given, rows, pageSize = 20, searchText, searchHint, onPick, sortedOn = {}}) {
     const columns = given.filter(Boolean);
     const state = {...sortedOn, page: 0, words: [], ordered: rows, shown: rows};
     const [body, pager] = [el("tbody"), el("div.pager")];
@@ -58,7 +58,7 @@ function dataTable({columns: given, rows, pageSize = 20, searchText, onPick, sor
     sort(state.column, state.direction);
     const box = searchText && el("input", {
         type: "search",
-        placeholder: "Search: NAME=VALUE, a status, an id",
+        placeholder: searchHint,
         "aria-label": "Search the table",
         oninput: () => search(box.value.toLowerCase().split(" ").filter(Boolean)),
     });
@@ -106,6 +106,7 @@ function resultsTable({rows, goals, opener, onPick, extra = [], pageSize, search
         pageSize,
         onPick,
         searchText: searchable && (row => words(row).join(" ")),
+        searchHint: "Search: NAME=VALUE, a status, an id",
         sortedOn: {column: metrics[0], direction: goals[0].maximize ? -1 : 1},
     });
 }

@@ -1,0 +1,78 @@
+// A campaign is the results of one device on one input, or on several together. tuner/report/ writes it as columns.
+
+function rowOf({columns, contexts}, n) {
+    const [config, metrics, samples] = [Object.create(null), Object.create(null), Object.create(null)];
+    for (const [name, column] of columns.parameters) {
+        config[name] = column.values[column.of[n]];
+    }
+    for (const [name, column] of columns.metrics) {
+        if (column[n] !== null) {
+            metrics[name] = column[n];
+        }
+    }
+    for (const [name, column] of columns.samples) {
+        samples[name] = column[n];
+    }
+    const {status, reason} = columns.outcome.values[columns.outcome.of[n]];
+    return {
+        id: columns.id[n],
+        context: contexts[0],
+        config,
+        status,
+        reason,
+        metrics,
+        samples,
+        stage: columns.stage.values[columns.stage.of[n]],
+        stopped_early: columns.stopped_early[n] === 1,
+        deadline: columns.deadline[n],
+        verified: columns.verified[n] === 1,
+        unacceptable: columns.unacceptable[n] === 1,
+        tried_at: columns.first_ms[n] / 1000,
+        measured_at: (columns.start_ms + columns.measured_ms[n]) * 1000,
+        marks: undefined,
+    };
+}
+
+/** In the order first tried, with the marks that the verdict gives. */
+function rowsOf(campaign) {
+    const {best, standard, knee, tied} = campaign.verdict;
+    const rows = campaign.columns.id.map((_, n) => rowOf(campaign, n));
+    for (const [mark, n] of [["best", best], ["default", standard], ["knee", knee], ...tied.map(one => ["tied", one])]) {
+        if (n !== null) {
+            (rows[n].marks ??= []).push(mark);
+        }
+    }
+    return rows;
+}
+
+/** The campaign's result for this configuration, found without reading the others. */
+function rowWith(campaign, config) {
+    const wanted = campaign.columns.parameters.map(([name, {values, of}]) => [of, values.indexOf(config[name])]);
+    const n = campaign.columns.id.findIndex((_, index) => wanted.every(([of, code]) => of[index] === code));
+    return n < 0 ? null : rowOf(campaign, n);
+}
+
+function inputsText({contexts}) {
+    const brief = context => datasetText(context) || sizesText(context.sizes);
+    return contexts.length > 1 ? `${contexts.map(brief).join(" + ")} together` : inputText(contexts[0]);
+}
+
+/** Names that tell the campaigns apart, by the least that does so. */
+function campaignNames(campaigns) {
+    const aspects = [
+        ({contexts}) => contexts[0].platform.device,
+        campaign => (campaign.contexts.length > 1 ? inputsText(campaign) : datasetText(campaign.contexts[0])),
+        ({contexts}) => (contexts[0].origin === "local" ? "" : originText(contexts[0])),
+        ({contexts}) => sizesText(contexts[0].sizes),
+        ({contexts}) => contexts[0].platform.driver,
+        ({contexts}) => contexts[0].platform.settings && `settings ${contexts[0].platform.settings.slice(0, 6)}`,
+        ({contexts}) => contexts[0].dataset_hash.slice(0, 6),
+    ];
+    let names = campaigns.map(() => "");
+    aspects.forEach((aspect, index) => {
+        const longer = campaigns.map((campaign, n) => [names[n], aspect(campaign)].filter(Boolean).join(", "));
+        const mustShow = index < 3 && new Set(campaigns.map(aspect)).size > 1;
+        names = mustShow || new Set(longer).size > new Set(names).size ? longer : names;
+    });
+    return names.map((name, n) => name || campaigns[n].contexts[0].platform.device);
+}
