@@ -5,6 +5,8 @@ const PAPER_WIDTH = 720;
 /** Four times the pixels: over 400 to the inch across a page. */
 const PNG_SCALE = 4;
 
+const DARK_SCHEME = matchMedia("screen and (prefers-color-scheme: dark)");
+
 /** The figures that are on the page. */
 const SHOWN_FIGURES = new Set();
 DARK_SCHEME.addEventListener("change", () => SHOWN_FIGURES.forEach(figure => figure.draw()));

@@ -28,8 +28,6 @@ const DARK = {
 /** For files that go into a paper. */
 const PRINTED = {...LIGHT, font: "Helvetica, Arial, sans-serif"};
 
-const DARK_SCHEME = matchMedia("screen and (prefers-color-scheme: dark)");
-
 function channelsOf(colour) {
     return [1, 3, 5].map(at => parseInt(colour.slice(at, at + 2), 16));
 }
