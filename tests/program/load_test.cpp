@@ -206,6 +206,9 @@ TEST_CASE("the schema states the keys that the loader takes") {
     check("/definitions/buffer", file_keys::buffer);
     check("/definitions/fill", file_keys::fill);
     check("/definitions/random", file_keys::random);
+    check("/definitions/normal", file_keys::normal);
+    check("/definitions/expected", file_keys::expected);
+    check("/definitions/search", file_keys::search);
     check("/definitions/step", file_keys::step);
     check("/definitions/kernel_verify", file_keys::verify);
     check("/definitions/command_verify", file_keys::command_verify);

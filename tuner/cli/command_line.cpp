@@ -112,8 +112,11 @@ Command& Command::goal_options(Options& options) {
 Command& Command::search_options(Options& options) {
     const std::vector<std::string> names = search::strategy_names();
     options.strategy = names.front();
-    text("--strategy", "NAME", options.strategy,
-         fmt::format("{} (default: {})", fmt::join(names, ", "), names.front()));
+    add_each(*app_, "--strategy", "NAME", fmt::format("{} (default: {})", fmt::join(names, ", "), names.front()),
+             [&options](const std::string& given) {
+                 options.strategy = given;
+                 options.names_strategy = true;
+             });
     count("--budget", options.budget, "How many configurations to know in all, stored ones included");
     add_each(*app_, "--seed", "N", "Fixes the strategy's random choices (default: 0)",
              [&options](const std::string& given) { options.seed = parse_whole("--seed", given, 0); });

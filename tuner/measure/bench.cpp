@@ -14,13 +14,14 @@ std::unique_ptr<Bench> open_bench(const program::Program& program, std::span<con
     if (std::holds_alternative<program::CommandBody>(program.body)) {
         return open_command_bench(program, workloads, settings);
     }
-    throw InputError("{}: only the search space of a T1 file is read, so it can be checked but not run; describe the "
-                     "kernel in a program file, starting with `paretune init`",
-                     program.file.string());
+    throw InputError("{}", std::get<program::NoBody>(program.body).why);
 }
 
 std::string options_to_paste(const program::Program& program, const program::Workload& workload,
                              const Bindings& config) {
+    if (std::holds_alternative<program::NoBody>(program.body)) {
+        return "";
+    }
     return std::holds_alternative<program::CommandBody>(program.body) ? commands_to_paste(program, workload, config)
                                                                       : kernel_options(program, workload, config);
 }

@@ -107,7 +107,9 @@ KernelBench::KernelBench(const program::Program& program, std::span<const progra
 
 bool KernelBench::needs_reference() const {
     const program::KernelBody& body = body_of(program_);
-    const auto lacks_expected = [](const program::Buffer& buffer) { return buffer.output && !buffer.expected_file; };
+    const auto lacks_expected = [](const program::Buffer& buffer) {
+        return buffer.output && !buffer.expected_file && !buffer.expected_formula;
+    };
     return body.reference_steps.empty() && (std::ranges::any_of(body.buffers, lacks_expected) ||
                                             std::ranges::none_of(body.buffers, &program::Buffer::output));
 }

@@ -38,8 +38,13 @@ Fill default_random(const Buffer& buffer) {
 }
 
 Fill read_random(const Node& node, const Buffer& buffer) {
-    node.allow_only(file_keys::random);
+    const bool is_normal = node.key() == "normal";
+    node.allow_only(is_normal ? file_keys::normal : file_keys::random);
+    if (is_normal && !buffer.type.is_float()) {
+        node.fail(R"(only a floating-point buffer can be drawn from the normal distribution; use "random")");
+    }
     Fill fill = default_random(buffer);
+    fill.kind = is_normal ? Fill::Kind::normal : fill.kind;
     if (const Node* seed = node.find("seed")) {
         if (!whole_number(seed->scalar())) {
             seed->fail("a seed is a whole number");
@@ -125,10 +130,16 @@ Buffer read_buffer(const Node& node, Scope& scope, const fs::path& folder, Toler
         buffer.output = output->boolean();
     }
     buffer.tolerance = read_tolerance(node, buffer.type.is_float() ? for_floats : Tolerance());
+    if (const Node* total = node.find("total_error")) {
+        if (total->number() < 0) {
+            total->fail("a tolerance cannot be negative; 0 demands an exact match");
+        }
+        buffer.tolerance.total_error = total->number();
+    }
     return buffer;
 }
 
-void read_expected(const Node& verify, std::span<Buffer> buffers, const fs::path& folder) {
+void read_expected(const Node& verify, Scope& scope, std::span<Buffer> buffers, const fs::path& folder) {
     const Node* const expected = verify.find("expected");
     if (expected == nullptr) {
         return;
@@ -138,7 +149,12 @@ void read_expected(const Node& verify, std::span<Buffer> buffers, const fs::path
     }
     for (const Node& file : expected->members()) {
         Buffer& buffer = buffers[buffer_index(file, file.key(), buffers)];
-        buffer.expected_file = open_data(file, buffer.type, folder);
+        if (file.is_object()) {
+            file.allow_only(file_keys::expected);
+            buffer.expected_formula = read_formula(file.require("fill", R"("2 * i")"), scope, buffer.type);
+        } else {
+            buffer.expected_file = open_data(file, buffer.type, folder);
+        }
         buffer.output = true;
     }
 }
@@ -191,7 +207,7 @@ std::vector<Buffer> read_buffers(const Node& root, Scope& scope, const fs::path&
         buffers.push_back(read_buffer(node, scope, folder, for_floats));
     }
     if (verify != nullptr) {
-        read_expected(*verify, buffers, folder);
+        read_expected(*verify, scope, buffers, folder);
     }
     for (const Buffer& buffer : buffers) {
         if (buffer.fill.kind != Fill::Kind::data && !buffer.expected_file) {

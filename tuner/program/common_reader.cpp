@@ -166,6 +166,31 @@ void read_objectives(const Node& list, const Scope& scope, Program& program) {
     }
 }
 
+SearchWishes read_wishes(const Node& node) {
+    node.allow_only(file_keys::search);
+    SearchWishes wishes;
+    if (const Node* strategy = node.find("strategy")) {
+        wishes.strategy = strategy->text();
+    }
+    if (const Node* budget = node.find("budget")) {
+        if (whole_number(budget->scalar()).value_or(0) < 1) {
+            budget->fail("a budget is a whole number of configurations, from 1 up");
+        }
+        wishes.budget = *whole_number(budget->scalar());
+    }
+    if (const Node* fraction = node.find("fraction")) {
+        if (wishes.fraction = fraction->number(); *wishes.fraction <= 0 || *wishes.fraction > 1) {
+            fraction->fail("a share of the space is above 0 and at most 1");
+        }
+    }
+    if (const Node* seconds = node.find("seconds")) {
+        if (wishes.seconds = seconds->number(); *wishes.seconds <= 0) {
+            seconds->fail("a time is a positive number of seconds");
+        }
+    }
+    return wishes;
+}
+
 } // namespace
 
 std::string name_from_path(const std::filesystem::path& file) {
@@ -204,6 +229,9 @@ void read_common(const Node& root, Scope& scope, Program& program) {
         program.objectives.push_back({"time"});
     }
     program.requirements = read_conditions(root.find("require"), scope, {Role::metric});
+    if (const Node* search = root.find("search")) {
+        program.search = read_wishes(*search);
+    }
 }
 
 } // namespace paretune::program

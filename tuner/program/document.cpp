@@ -119,9 +119,12 @@ private:
 };
 
 std::unique_ptr<const Node> Node::parse_file(const std::filesystem::path& file) {
-    const std::string text = read_text(file);
+    return parse_text(file.string(), read_text(file));
+}
+
+std::unique_ptr<const Node> Node::parse_text(std::string name, std::string_view text) {
     auto root = std::make_unique<Node>();
-    root->key_ = file.string();
+    root->key_ = std::move(name);
     Builder builder(*root, text);
     Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
     root->adopt_children();

@@ -19,6 +19,8 @@ class Node {
 public:
     /// Allows comments, and refuses a repeated key.
     static std::unique_ptr<const Node> parse_file(const std::filesystem::path& file);
+    /// `name` stands for the file in messages.
+    static std::unique_ptr<const Node> parse_text(std::string name, std::string_view text);
 
     bool is_null() const { return kind_ == Kind::null; }
     bool is_list() const { return kind_ == Kind::list; }

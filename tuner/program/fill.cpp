@@ -58,6 +58,11 @@ void fill_random(const Fill& fill, std::span<std::byte> out) {
     }
 }
 
+template <typename Number>
+void fill_normal(const Fill& fill, std::span<std::byte> out) {
+    generate<Number>(out, [random = Random(fill.seed)]() mutable { return static_cast<Number>(random.normal()); });
+}
+
 /// Repeats the first `period` bytes over the rest.
 void repeat(std::span<std::byte> out, std::size_t period) {
     constexpr std::size_t cached_bytes = 1 << 16;
@@ -112,6 +117,10 @@ void materialize(const Fill& fill, datasets::ElementType type, const Bindings& s
     datasets::with_number_type(type.number, [&]<typename Number>(Number) {
         if (fill.kind == Fill::Kind::random) {
             fill_random<Number>(fill, out);
+            return;
+        }
+        if (fill.kind == Fill::Kind::normal) {
+            fill_normal<Number>(fill, out);
             return;
         }
         try {

@@ -46,10 +46,13 @@ std::string describe_buffer(const Buffer& buffer) {
     const auto content = [](const auto& file) { return file ? file->hash() : ""; };
     const auto formula = [](const std::optional<Expression>& stated) { return stated ? stated->canonical_text() : ""; };
     const Fill& fill = buffer.fill;
-    return listed({buffer.name, buffer.type.name(), formula(buffer.count), formula(buffer.fill_formula),
-                   fmt::format("{} {} {} {}", static_cast<int>(fill.kind), fill.seed, fill.low, fill.high),
-                   content(buffer.fill_file), buffer.output ? "output" : "", bound(buffer.tolerance.rtol),
-                   bound(buffer.tolerance.atol), content(buffer.expected_file)});
+    return listed(
+        {buffer.name, buffer.type.name(), formula(buffer.count), formula(buffer.fill_formula),
+         fmt::format("{} {} {} {}", static_cast<int>(fill.kind), fill.seed, fill.low, fill.high),
+         content(buffer.fill_file), buffer.output ? "output" : "", bound(buffer.tolerance.rtol),
+         bound(buffer.tolerance.atol) +
+             (buffer.tolerance.total_error ? " total " + bound(buffer.tolerance.total_error) : ""),
+         buffer.expected_formula ? "fill " + formula(buffer.expected_formula) : content(buffer.expected_file)});
 }
 
 std::string describe_steps(const std::vector<Step>& steps, const KernelBody& body) {

@@ -153,6 +153,18 @@ std::string Inputs::changes(bool of_system) {
     return text;
 }
 
+Paths Inputs::files() const {
+    Paths files;
+    for (const auto* records : {&core_, &noted_}) {
+        for (const auto& [file, signature] : *records) {
+            if (signature != written) {
+                files.insert(file);
+            }
+        }
+    }
+    return files;
+}
+
 std::string Inputs::fingerprint() {
     const std::string changed = changes(false);
     return changed.empty() ? core_hash_ : content_hash(core_hash_ + changed);

@@ -40,6 +40,9 @@ public:
 
     bool is_core(const std::filesystem::path& file) const { return core_.contains(file); }
 
+    /// The core, and all else that was noted as read.
+    Paths files() const;
+
     std::string fingerprint();
 
     /// Names the installed files that have changed since first sight; empty if none has.

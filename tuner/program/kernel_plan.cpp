@@ -12,8 +12,7 @@ using expression::Expression;
 const KernelBody& body_of(const Program& program) {
     const auto* const body = std::get_if<KernelBody>(&program.body);
     if (body == nullptr) {
-        throw InputError("{}: only its search space can be read; write a program file with: paretune init KERNEL.cl",
-                         program.file.string());
+        throw InputError("{}", std::get<NoBody>(program.body).why);
     }
     return *body;
 }
@@ -60,6 +59,22 @@ std::shared_ptr<const std::string> load_data(const datasets::Dataset& data, cons
     return std::make_shared<const std::string>(data.elements(buffer.type));
 }
 
+std::shared_ptr<const std::string> compute_expected(const Buffer& buffer, const Workload& workload) {
+    constexpr std::uint64_t most_bytes = std::uint64_t{4} << 30;
+    if (depends_on_config(buffer, workload)) {
+        throw InputError("its count depends on a parameter, so a formula cannot say what it must hold; fix the count");
+    }
+    const std::uint64_t bytes = count_of(buffer, workload, workload.sizes) * buffer.type.bytes();
+    if (bytes > most_bytes) {
+        throw InputError("a formula gives at most {} GiB of expected values; make the buffer smaller",
+                         most_bytes >> 30);
+    }
+    std::string content(bytes, '\0');
+    materialize({.kind = Fill::Kind::formula, .formula = buffer.expected_formula->text()}, buffer.type, workload.sizes,
+                std::as_writable_bytes(std::span(content)));
+    return std::make_shared<const std::string>(std::move(content));
+}
+
 BufferPlan plan_buffer(const Buffer& buffer, const Workload& workload) {
     BufferPlan plan{buffer.name, buffer.type, buffer.fill, buffer.output, buffer.tolerance};
     if (!depends_on_config(buffer, workload)) {
@@ -70,6 +85,8 @@ BufferPlan plan_buffer(const Buffer& buffer, const Workload& workload) {
     }
     if (buffer.expected_file) {
         plan.expected = load_data(*buffer.expected_file, buffer, workload, false);
+    } else if (buffer.expected_formula) {
+        plan.expected = compute_expected(buffer, workload);
     }
     return plan;
 }

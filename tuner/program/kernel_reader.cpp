@@ -102,7 +102,7 @@ std::vector<Macro> read_macros(const Node& node, Scope& scope) {
     return macros;
 }
 
-std::string read_sources(const Node& node, const fs::path& folder, const BuildOptions& options) {
+void read_sources(const Node& node, const fs::path& folder, const BuildOptions& options, KernelBody& body) {
     SourceBundle bundle(folder, options.include_folders);
     for (const Node& source : node.one_or_more()) {
         const std::string& name = source.text();
@@ -111,7 +111,14 @@ std::string read_sources(const Node& node, const fs::path& folder, const BuildOp
     if (bundle.text().empty()) {
         node.fail("the list is empty; name at least one file");
     }
-    return bundle.text();
+    body.source = bundle.text();
+    body.files = bundle.files();
+    for (const fs::path& added : options.include_folders) {
+        // The file does not load without these, even if no header comes from them.
+        if (added.is_relative()) {
+            body.files.insert(folder / added);
+        }
+    }
 }
 
 /// The source's own #define would win, and every value would measure the same code.
@@ -130,7 +137,7 @@ void read_code(const Node& root, Scope& scope, const Program& program, KernelBod
     BuildOptions options = stated == nullptr ? BuildOptions() : read_options(*stated, scope, folder);
     check_flags(*root.find("parameters"), program, options);
     body.options = options.text;
-    body.source = read_sources(*root.find("source"), folder, options);
+    read_sources(*root.find("source"), folder, options, body);
     for (const Role role : {Role::parameter, Role::macro}) {
         std::ranges::move(scope.names_of(role), std::back_inserter(options.macros));
     }

@@ -29,6 +29,13 @@ fs::path locate(std::string_view name) {
         return path / "program.json";
     }
     const std::vector<std::string> bundled = bundled_names();
+    if (!name.empty() && is_file(path / "bundle.json")) {
+        const std::unique_ptr<const Node> manifest = Node::parse_file(path / "bundle.json");
+        const Node* const installed = manifest->find("bundled");
+        return installed != nullptr && std::ranges::count(bundled, installed->text()) != 0
+                   ? bundled_file(installed->text())
+                   : path / manifest->require("program_file", R"("program/program.json")").text();
+    }
     if (std::ranges::count(bundled, name) != 0) {
         return bundled_file(name);
     }
@@ -78,8 +85,10 @@ const std::vector<std::string>& dataset_size_names() {
 }
 
 std::vector<std::string> measured_metrics(const Program& program) {
-    if (std::holds_alternative<NoBody>(program.body)) {
-        return {"time"};
+    if (const auto* none = std::get_if<NoBody>(&program.body)) {
+        std::vector<std::string> names = {"time"};
+        std::ranges::remove_copy(none->metrics, std::back_inserter(names), "time");
+        return names;
     }
     std::vector<std::string> names = {"time", "time_min", "time_expected", "time_variation", "build_time"};
     names.insert(names.end(), {"energy", "cpu_mhz", "gpu_mhz"});

@@ -156,6 +156,7 @@ void SourceBundle::add(const fs::path& source) {
 }
 
 void SourceBundle::write(const File& file, bool certain) {
+    files_.insert(file.path);
     std::error_code left_to_the_reader;
     const fs::path identity = fs::canonical(file.path, left_to_the_reader);
     const auto guard = guards_.find(identity);

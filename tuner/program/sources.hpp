@@ -20,6 +20,7 @@ public:
     void add(const std::filesystem::path& source);
 
     const std::string& text() const { return text_; }
+    const std::set<std::filesystem::path>& files() const { return files_; }
 
 private:
     struct File {
@@ -35,6 +36,7 @@ private:
     std::filesystem::path folder_;
     std::vector<std::filesystem::path> include_folders_;
     std::string text_;
+    std::set<std::filesystem::path> files_;
     /// The files being written, outermost first, by their real paths.
     std::vector<std::filesystem::path> open_;
     /// The macro that guards each file read so far, or "".

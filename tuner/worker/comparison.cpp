@@ -55,7 +55,7 @@ unsigned char poison_byte(datasets::ElementType type) {
 
 ExpectedOutput::ExpectedOutput(std::string name, datasets::ElementType type, const program::Tolerance& tolerance,
                                std::shared_ptr<const std::string> content)
-    : name_(std::move(name)), type_(type), content_(std::move(content)) {
+    : name_(std::move(name)), type_(type), content_(std::move(content)), total_error_(tolerance.total_error) {
     if (!type.is_float()) {
         rtol_ = tolerance.rtol.value_or(0);
         atol_ = tolerance.atol.value_or(0);
@@ -82,6 +82,7 @@ Comparison ExpectedOutput::compare_as(std::string_view actual) const {
         return bytes.substr(index * sizeof(Number), sizeof(Number)) == poison;
     };
     Comparison comparison;
+    double total_error = 0;
     const auto matches = [&](std::size_t index) {
         // A double cannot tell all 64-bit integers apart.
         using Wide = std::conditional_t<std::is_integral_v<Number> && sizeof(Number) == 8, long double, double>;
@@ -89,6 +90,7 @@ Comparison ExpectedOutput::compare_as(std::string_view actual) const {
         const auto wanted = static_cast<Wide>(number_at<Number>(expected, index));
         if (const auto error = static_cast<double>(std::abs(got - wanted)); std::isfinite(error)) {
             comparison.max_error = std::max(comparison.max_error, error);
+            total_error += error;
             return error <= atol_ + rtol_ * std::abs(wanted);
         }
         return got == wanted ||
@@ -127,6 +129,9 @@ Comparison ExpectedOutput::compare_as(std::string_view actual) const {
         };
         comparison.mismatch = fmt::format("{}[{}] is {}, but should be {}; {} of {} numbers differ", name_, first,
                                           shown(actual), shown(expected), differing, count);
+    } else if (total_error > total_error_.value_or(total_error)) {
+        comparison.mismatch =
+            fmt::format("the errors in {} add up to {:g}, which is over {:g}", name_, total_error, *total_error_);
     }
     return comparison;
 }

@@ -36,6 +36,7 @@ private:
     std::string name_;
     datasets::ElementType type_;
     std::shared_ptr<const std::string> content_;
+    std::optional<double> total_error_;
     double rtol_ = 0;
     double atol_ = 0;
 };

@@ -10,7 +10,7 @@ namespace paretune::program {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Argument, kind, number, type, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, kernel, global, local, offset, args)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fill, kind, formula, seed, low, high)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tolerance, rtol, atol)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tolerance, rtol, atol, total_error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferPlan, name, type, fill, output, tolerance)
 } // namespace paretune::program
 
