@@ -9,7 +9,7 @@ namespace {
 
 recorded::Recording read(std::string_view text) {
     const Folder folder;
-    return recorded::read_csv(folder.write("space.csv", text));
+    return recorded::read_tables(folder.write("space.csv", text)).front().recording;
 }
 
 /// Each row as "parameters: values".

@@ -1,6 +1,7 @@
 #include "tuner/campaign/subject.hpp"
 
 #include "support/suggest.hpp"
+#include "tuner/program/values.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -46,6 +47,23 @@ Subject load_subject(const SubjectChoice& choice) {
     return {std::move(program), std::move(workloads), std::move(space), std::move(goal)};
 }
 
+Bindings in_own_terms(const program::Program& program, const Bindings& config) {
+    Bindings own;
+    for (const auto& [name, values, is_flag, clock] : program.space.parameters) {
+        const auto given = config.find(name);
+        if (given == config.end() && values.size() == 1) {
+            own[name] = values.front();
+        } else if (given != config.end()) {
+            auto value = std::ranges::find(values, given->second);
+            if (value == values.end()) {
+                value = std::ranges::find(values, program::identity(given->second), program::identity);
+            }
+            own[name] = value == values.end() ? given->second : *value;
+        }
+    }
+    return own;
+}
+
 Bindings apply_settings(const Subject& subject, Bindings base, std::span<const std::string> settings) {
     const std::vector<space::Parameter>& parameters = subject.space.parameters();
     for (const std::string& setting : settings) {
@@ -79,6 +97,11 @@ Bindings apply_settings(const Subject& subject, Bindings base, std::span<const s
         if (!base.contains(parameter.name)) {
             throw InputError("{}: {} gives no value to the parameter {}; use --set instead",
                              subject.program.file.string(), to_text(base), parameter.name);
+        }
+        if (std::ranges::count(parameter.values, base.at(parameter.name)) == 0) {
+            throw InputError("{}: {} is not among its configurations; add {} to the values of {}",
+                             subject.program.file.string(), to_text(base), to_text(base.at(parameter.name)),
+                             parameter.name);
         }
     }
     for (const program::Workload& workload : subject.workloads) {

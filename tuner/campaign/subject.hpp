@@ -31,6 +31,10 @@ struct SubjectChoice {
 /// Throws InputError.
 Subject load_subject(const SubjectChoice& choice);
 
+/// A configuration from elsewhere as the program would spell it: 2.0 is its 2, parameters that it lacks are dropped,
+/// and one with a single value need not be given. The result may still lie outside its space.
+Bindings in_own_terms(const program::Program& program, const Bindings& config);
+
 /// The configuration that NAME=VALUE `settings` make of `base`. Throws InputError unless it is in the space.
 Bindings apply_settings(const Subject& subject, Bindings base, std::span<const std::string> settings);
 

@@ -10,7 +10,7 @@ namespace paretune::cli {
 namespace {
 
 int best(const Options& options) {
-    const campaign::Subject subject = load_subject(options);
+    const campaign::Subject subject = queried_subject(options);
     const Query query = query_store(subject, options);
     if (query.histories.empty()) {
         fmt::print("{}", options.json ? "{\"best\":null,\"speedup\":null,\"tied\":[]}\n" : "");

@@ -3,6 +3,7 @@
 #include "support/json.hpp"
 #include "tuner/cli/check_launches.hpp"
 #include "tuner/cli/check_listing.hpp"
+#include "tuner/cli/query.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/space/analysis.hpp"
 
@@ -112,6 +113,10 @@ void check(const CheckOptions& options) {
         start = program::default_point(program, workloads, space);
         std::ranges::move(check_launches(program, workloads, space, *start), std::back_inserter(warnings));
     }
+    if (const auto* none = std::get_if<program::NoBody>(&program.body)) {
+        fmt::print(stderr, "note: {}\n", printable(none->why));
+    }
+    print_notes(options.program, program.notes);
     for (const std::string& warning : warnings) {
         fmt::print(stderr, "warning: {}\n", printable(warning));
     }

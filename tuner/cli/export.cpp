@@ -1,7 +1,190 @@
 #include "tuner/cli/export.hpp"
 
-namespace paretune::cli {
+#include "repo/origin_text.hpp"
+#include "repo/results_csv.hpp"
+#include "repo/standing.hpp"
+#include "support/gzip.hpp"
+#include "support/suggest.hpp"
+#include "tuner/cli/export_header.hpp"
+#include "tuner/cli/output_file.hpp"
+#include "tuner/cli/query.hpp"
+#include "tuner/cli/settings.hpp"
+#include "tuner/cli/wording.hpp"
+#include "tuner/exchange/bundle.hpp"
+#include "tuner/exchange/result_file.hpp"
+#include "tuner/exchange/writers.hpp"
+#include "tuner/measure/verdict.hpp"
+#include "tuner/program/t1_reader.hpp"
 
-void add_export(CommandLine& /*line*/, Options& /*options*/) {}
+#include <unistd.h>
+
+namespace paretune::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct ExportOptions {
+    std::string format;
+    std::string file;
+    bool complete = false;
+    bool hashes_only = false;
+    HeaderWriter write_header;
+};
+
+using Notes = std::vector<std::string>;
+
+bool is_t1_file(const std::string& name) {
+    std::error_code error;
+    return fs::is_regular_file(name, error) && !exchange::is_result_file(name) &&
+           program::is_t1(*program::Node::parse_file(name));
+}
+
+std::string chosen_format(const Options& options, const ExportOptions& own) {
+    static const std::vector<std::string> formats{"t4", "kernel-tuner", "csv", "json", "bundle", "program", "header"};
+    static const std::map<std::string, std::string> others{
+        {"T4", "t4"},    {"kt", "kernel-tuner"}, {"cache", "kernel-tuner"}, {"kernel_tuner", "kernel-tuner"},
+        {".csv", "csv"}, {".json", "json"},      {".zip", "bundle"},        {".h", "header"}};
+    const fs::path file = fs::path(own.file).extension() == ".gz" ? fs::path(own.file).stem() : fs::path(own.file);
+    std::string format = own.format.empty() ? file.extension().string() : own.format;
+    if (own.format.empty() && (format.empty() || format == ".json") && is_t1_file(options.program)) {
+        return "program";
+    }
+    format = others.contains(format) ? others.at(format) : format;
+    if (std::ranges::count(formats, format) == 0) {
+        throw InputError("{}; {}",
+                         own.format.empty() ? "say what to write with --format"
+                                            : "--format " + format + ": there is no such format",
+                         suggest(own.format, formats));
+    }
+    return format;
+}
+
+/// Leaves of a history what `results` would list: the result that stands for each configuration.
+void keep_standing(const measure::Goal& goal, repo::History& history, bool only_acceptable) {
+    std::vector<repo::Result> kept;
+    for (const repo::Result* standing : repo::standing_results(history.results)) {
+        repo::Result result = *standing;
+        if (result.status == repo::Status::ok) {
+            result.metrics = goal.derive(std::move(result.metrics), result.config, history.context.sizes);
+        }
+        if (!only_acceptable || goal.accepts(result.metrics, result.config, history.context.sizes)) {
+            kept.push_back(std::move(result));
+        }
+    }
+    history.results = std::move(kept);
+}
+
+/// Kernel Tuner takes the best figure. It knows nothing of ties and requirements.
+void note_other_winner(const campaign::Subject& subject, const repo::History& history, Notes& notes) {
+    measure::Ledger ledger(subject.goal, {history.context});
+    ledger.load(std::span(&history, 1), subject.space);
+    const measure::Entry* const ours = judge(ledger).best;
+    const measure::Entry* theirs = ours;
+    for (const auto& [config, entry] : ledger.entries()) {
+        theirs = ours != nullptr && entry.costs && entry.costs->front() < theirs->costs->front() ? &entry : theirs;
+    }
+    if (theirs != ours) {
+        notes.push_back(fmt::format(
+            "Kernel Tuner will pick {} for its figure alone; `best` prefers {}, as it weighs ties and requirements",
+            config_text(subject.program, theirs->config), config_text(subject.program, ours->config)));
+    }
+}
+
+/// These formats hold one device and one input, so they get what `best` would judge.
+std::string one_history(const campaign::Subject& subject, const Options& options, const ExportOptions& own,
+                        std::vector<repo::History>& histories, Notes& notes) {
+    const std::vector<repo::Context> judged = contexts_to_judge(histories, subject, scope_of(options));
+    repo::History& history =
+        *std::ranges::find_first_of(histories, judged, &repo::Context::same_as, &repo::History::context);
+    const repo::Context& context = history.context;
+    if (histories.size() > 1 || (!context.origin.is_local() && !subject.file_results)) {
+        const std::string inputs = inputs_text(context);
+        notes.push_back(fmt::format("these are the results on {}{}, {}{}", context.platform.device,
+                                    inputs.empty() ? "" : " (" + inputs + ")", origin_text(context.origin),
+                                    histories.size() > 1 ? "; --device, --dataset and --size choose others" : ""));
+    }
+    if (own.format == "kernel-tuner") {
+        note_other_winner(subject, history, notes);
+    }
+    keep_standing(subject.goal, history, !options.requirements.empty());
+    if (own.format == "t4") {
+        return exchange::t4_text(subject, history);
+    }
+    std::erase_if(history.results, [&](const repo::Result& result) { return !subject.space.find(result.config); });
+    if (history.results.empty()) {
+        throw RunError("no stored result is a configuration of {} as it is now; run `{}`", subject.program.name,
+                       command_text("tune", options));
+    }
+    if (!own.complete && static_cast<double>(history.results.size()) < subject.space.valid().value &&
+        !subject.program.file.empty()) {
+        notes.emplace_back("not every configuration was measured. Kernel Tuner can resume from this, but to simulate "
+                           "it needs --complete");
+    }
+    return exchange::kernel_tuner_text(subject, history, own.complete);
+}
+
+std::string results_text(const Options& options, const ExportOptions& own, Notes& notes) {
+    const campaign::Subject subject = queried_subject(options);
+    const bool is_list = own.format == "csv" || own.format == "json";
+    Query query = is_list ? query_with_namesakes(subject, options) : query_store(subject, options);
+    if (query.histories.empty()) {
+        throw RunError("{}", query.why_empty);
+    }
+    if (own.format == "bundle") {
+        return exchange::bundle_bytes(subject, query.histories, !own.hashes_only, notes);
+    }
+    if (!is_list) {
+        return one_history(subject, options, own, query.histories, notes);
+    }
+    for (repo::History& history : query.histories) {
+        keep_standing(subject.goal, history, !options.requirements.empty());
+    }
+    return own.format == "csv" ? results_csv(query.histories) : exchange::json_text(query.histories);
+}
+
+int export_file(const Options& options, ExportOptions own) {
+    own.format = chosen_format(options, own);
+    if (own.format == "bundle" && own.file.empty() && isatty(STDOUT_FILENO) != 0) {
+        throw InputError("a bundle is a zip file; name it with -o FILE.zip");
+    }
+    if (!own.file.empty()) {
+        check_output(own.file, options);
+    }
+    Notes notes;
+    std::string text;
+    if (own.format == "program") {
+        if (!is_t1_file(options.program)) {
+            throw InputError("{}: only a T1 file can be turned into a program file; choose another --format",
+                             options.program);
+        }
+        text = program::t1_as_program_file(options.program, fs::path(own.file).parent_path(), notes);
+    } else {
+        text = own.format == "header" ? own.write_header(options) : results_text(options, own, notes);
+    }
+    if (own.file.empty()) {
+        fmt::print("{}", text);
+    } else {
+        write_output(own.file, own.file.ends_with(".gz") ? gzip(text, 6) : text);
+    }
+    print_notes(own.file.empty() ? options.program : own.file, notes);
+    return 0;
+}
+
+} // namespace
+
+void add_export(CommandLine& line, Options& options) {
+    const auto own = std::make_shared<ExportOptions>();
+    Command command = line.add("export", "Write results, a bundle or a T1 file's program in another format");
+    command.program_options(options)
+        .text("--format", "NAME", own->format, "t4, kernel-tuner, csv, json, bundle, program or header")
+        .text("-o,--output", "FILE", own->file,
+              "Where to write, gzipped if it ends in .gz (default: the standard output)")
+        .place_options(options)
+        .goal_options(options)
+        .flag("--complete", own->complete, "In a Kernel Tuner cache, mark all that was not measured as invalid")
+        .flag("--hashes-only", own->hashes_only, "In a bundle, leave out the files that --dataset names");
+    own->write_header = add_header_options(command);
+    command.runs([&options, own] { return export_file(options, *own); });
+}
 
 } // namespace paretune::cli

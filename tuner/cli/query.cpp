@@ -1,15 +1,89 @@
 #include "tuner/cli/query.hpp"
 
+#include "tuner/campaign/imported.hpp"
 #include "tuner/cli/settings.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/cli/wording.hpp"
+#include "tuner/exchange/result_file.hpp"
 
 namespace paretune::cli {
 
-Query query_store(const campaign::Subject& subject, const Options& options) {
+namespace {
+
+campaign::SubjectChoice choice_of(const Options& options) {
+    return {options.program, options.datasets, options.sizes, options.objectives, options.requirements};
+}
+
+campaign::Subject subject_of_file(const Options& options) {
+    exchange::ResultFile file = exchange::read_results(options.program);
+    print_notes(options.program, file.notes);
+    if (file.histories.empty()) {
+        throw InputError("{}: there is nothing to ask of it; name a file with results", options.program);
+    }
+    std::ranges::stable_sort(file.histories, {}, [](const repo::History& history) { return history.results.size(); });
+    std::vector<repo::Context> contexts;
+    std::ranges::transform(file.histories, std::back_inserter(contexts), &repo::History::context);
+    const repo::Context& chosen = choose_context(contexts, choice_of(options), options.devices);
+    campaign::Subject subject = imported_subject(chosen, file.synopses.at(chosen.fingerprint), choice_of(options));
+    subject.file_results = std::make_shared<const std::vector<repo::History>>(std::move(file.histories));
+    return subject;
+}
+
+/// The local program of that name, unless all the results that are asked about are another's.
+std::optional<campaign::Subject> local_subject(const repo::Store& store, const Options& options) {
+    try {
+        campaign::Subject subject = load_subject(options);
+        if (!stored_contexts(store, subject, scope_of(options)).empty()) {
+            return subject;
+        }
+        return std::nullopt;
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
+/// Whether PROGRAM can only be a name from the store.
+bool is_unknown_here(const std::string& name) {
+    std::error_code error;
+    return !std::filesystem::exists(name, error) && std::ranges::count(program::bundled_names(), name) == 0;
+}
+
+} // namespace
+
+campaign::Subject queried_subject(const Options& options) {
     const repo::Store store(options.store_file(), repo::Store::Access::read);
-    Query query{stored_histories(store, subject, scope_of(options))};
-    if (query.histories.empty()) {
+    std::vector<repo::StoredContext> others;
+    if (!options.program.empty()) {
+        others = store.contexts({.program = options.program, .origin = repo::Origin::Kind::imported});
+    }
+    if (others.empty() && exchange::is_result_file(options.program)) {
+        return subject_of_file(options);
+    }
+    if (others.empty() && !options.program.empty() && is_unknown_here(options.program)) {
+        others = store.contexts({.program = options.program, .origin = repo::Origin::Kind::pulled});
+    }
+    if (others.empty()) {
+        return load_subject(options);
+    }
+    if (std::optional<campaign::Subject> local = local_subject(store, options)) {
+        return std::move(*local);
+    }
+    std::vector<repo::Context> contexts;
+    std::ranges::transform(others, std::back_inserter(contexts), &repo::StoredContext::context);
+    const repo::Context& chosen = choose_context(contexts, choice_of(options), options.devices);
+    return imported_subject(chosen, campaign::synopsis_of(store, chosen.fingerprint), choice_of(options));
+}
+
+Query query_store(const campaign::Subject& subject, const Options& options, std::optional<repo::Origin::Kind> origin) {
+    const repo::Store store(options.store_file(), repo::Store::Access::read);
+    campaign::Scope scope = scope_of(options);
+    scope.origin = origin;
+    Query query{stored_histories(store, subject, scope)};
+    if (query.histories.empty() && std::holds_alternative<program::NoBody>(subject.program.body)) {
+        query.why_empty = fmt::format(
+            "{} holds no such results of {}; bring some in with `paretune import FILE --program {}`",
+            subject.file_results ? options.program : store.file().string(), subject.program.name, subject.program.name);
+    } else if (query.histories.empty()) {
         const std::size_t outdated = store.count_outdated(subject.program.name, subject.program.fingerprint);
         const bool is_narrowed = !options.devices.empty() || scope_of(options).names_inputs;
         query.why_empty =
@@ -21,12 +95,31 @@ Query query_store(const campaign::Subject& subject, const Options& options) {
     return query;
 }
 
+Query query_with_namesakes(const campaign::Subject& subject, const Options& options) {
+    Query query = query_store(subject, options);
+    const repo::Store store(options.store_file(), repo::Store::Access::read);
+    std::ranges::move(namesakes(store, subject, scope_of(options)), std::back_inserter(query.histories));
+    return query;
+}
+
+void print_notes(const std::string& file, std::span<const std::string> notes) {
+    std::fflush(stdout);
+    for (const std::string& note : notes) {
+        fmt::print(stderr, "note: {}: {}\n", printable(file), printable(note));
+    }
+}
+
 std::string results_table(const campaign::Subject& subject, std::span<const repo::Result> results) {
     std::vector<std::string> metrics = subject.goal.watched();
     std::erase_if(metrics, [](const std::string& metric) { return metric == "time"; });
     std::vector<std::string> headings{"id", "status"};
     headings.insert(headings.end(), metrics.begin(), metrics.end());
-    headings.insert(headings.end(), {"median", "min", "expected", "variation", "runs", "configuration"});
+    // Other tuners' times are means, or single runs.
+    const bool has_medians = std::ranges::all_of(results, [](const repo::Result& result) {
+        return result.status != repo::Status::ok || result.metrics.contains("time_expected");
+    });
+    headings.insert(headings.end(),
+                    {has_medians ? "median" : "time", "min", "expected", "variation", "runs", "configuration"});
     metrics.insert(metrics.end(), {"time", "time_min", "time_expected", "time_variation"});
     Table table(headings);
     for (const repo::Result& result : results) {
@@ -41,8 +134,13 @@ std::string results_table(const campaign::Subject& subject, std::span<const repo
                                               (like == results.front().metrics.end() ? found : like)->second));
         }
         const bool is_ok = result.status == repo::Status::ok;
-        cells.push_back(is_ok ? std::to_string(result.samples.at("time").size()) : "");
-        cells.push_back(config_text(subject.program, result.config) + (is_ok ? "" : "  (" + result.reason + ")"));
+        const auto times = result.samples.find("time");
+        cells.push_back(is_ok && times != result.samples.end() ? std::to_string(times->second.size()) : "");
+        const auto is_given = [&](const space::Parameter& parameter) { return result.config.contains(parameter.name); };
+        const std::vector<space::Parameter>& parameters = subject.program.space.parameters;
+        const bool is_alike = parameters.size() == result.config.size() && std::ranges::all_of(parameters, is_given);
+        cells.push_back((is_alike ? config_text(subject.program, result.config) : to_text(result.config)) +
+                        (result.reason.empty() || is_ok ? "" : "  (" + result.reason + ")"));
         table.add(std::move(cells));
     }
     return table.text("  ");

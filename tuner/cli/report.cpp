@@ -118,7 +118,7 @@ private:
 };
 
 int write_report(const Options& options, const ReportOptions& own) {
-    const campaign::Subject subject = load_subject(options);
+    const campaign::Subject subject = queried_subject(options);
     const fs::path file = own.output == "-" ? fs::path() : output_file(subject, options, own.output);
     Query query = query_store(subject, options);
     if (query.histories.empty()) {

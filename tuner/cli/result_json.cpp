@@ -1,9 +1,6 @@
 #include "tuner/cli/result_json.hpp"
 
-#include "repo/result_json.hpp"
 #include "tuner/cli/findings.hpp"
-
-#include <fmt/chrono.h>
 
 namespace paretune::cli {
 namespace {
@@ -26,29 +23,6 @@ Json entries_json(std::span<const measure::Entry* const> entries) {
 }
 
 } // namespace
-
-Json result_json(const repo::Context& context, const repo::Result& result) {
-    repo::Samples others = result.samples;
-    const auto times = others.extract("time");
-    Json element{{"id", result.id},
-                 {"config", result.config},
-                 {"status", name_of(result.status)},
-                 {"metrics", result.metrics},
-                 {"samples", times ? times.mapped() : std::vector<double>()},
-                 {"other_samples", others},
-                 {"verified", result.verified},
-                 {"stage", name_of(result.stage)},
-                 {"stopped_early", result.stopped_early},
-                 {"dataset", context.dataset},
-                 {"sizes", context.sizes},
-                 {"device", context.platform.device},
-                 {"platform", context.platform},
-                 {"measured_at", fmt::format("{:%FT%TZ}", fmt::gmtime(result.measured_at / 1'000'000))}};
-    if (result.status != repo::Status::ok) {
-        element["reason"] = result.reason;
-    }
-    return element;
-}
 
 Json verdict_json(const campaign::Subject& subject, const measure::Ledger& ledger, const measure::Verdict& verdict) {
     Json all{{"program", subject.program.name},

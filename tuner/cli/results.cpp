@@ -1,9 +1,9 @@
 #include "tuner/cli/results.hpp"
 
+#include "repo/origin_text.hpp"
 #include "repo/standing.hpp"
 #include "tuner/cli/query.hpp"
 #include "tuner/cli/result_json.hpp"
-#include "tuner/cli/settings.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/cli/wording.hpp"
 
@@ -20,7 +20,7 @@ std::vector<repo::Result> ranked(const measure::Goal& goal, const repo::History&
             result.metrics = goal.derive(std::move(result.metrics), result.config, history.context.sizes);
         }
         if (!only_acceptable || goal.accepts(result.metrics, result.config, history.context.sizes)) {
-            repo::Costs costs = goal.costs(result.metrics).value_or(last);
+            repo::Costs costs = result.status == repo::Status::ok ? goal.costs(result.metrics).value_or(last) : last;
             by_costs.emplace(std::move(costs), std::move(result));
         }
     }
@@ -32,9 +32,20 @@ std::vector<repo::Result> ranked(const measure::Goal& goal, const repo::History&
     return results;
 }
 
+/// Whose results these are, and of what, on one or two lines.
+std::string place_text(const repo::Context& context) {
+    const repo::Platform& platform = context.platform;
+    const std::string where = fmt::format(
+        "{} on {}{}{}; {}", context.program, platform.device, platform.driver.empty() ? "" : ", " + platform.driver,
+        platform.settings.empty() ? "" : ", with settings " + platform.settings.substr(0, 6),
+        context.origin.is_local() ? "own results" : origin_text(context.origin));
+    const std::string inputs = context.dataset + (context.dataset.empty() ? "" : " ") + to_text(context.sizes);
+    return printable(where) + "\n" + (inputs.empty() ? "" : printable(inputs) + "\n");
+}
+
 int results(const Options& options) {
-    const campaign::Subject subject = load_subject(options);
-    const Query query = query_store(subject, options);
+    const campaign::Subject subject = queried_subject(options);
+    const Query query = query_with_namesakes(subject, options);
     const char* separator = "";
     fmt::print("{}", options.json ? "[" : "");
     for (const repo::History& history : query.histories) {
@@ -46,11 +57,7 @@ int results(const Options& options) {
             }
             continue;
         }
-        const std::string place = fmt::format(
-            "{} on {}, {}{}\n{}{}{}", context.program, context.platform.device, context.platform.driver,
-            context.platform.settings.empty() ? "" : ", with settings " + context.platform.settings.substr(0, 6),
-            context.dataset, context.dataset.empty() ? "" : " ", to_text(context.sizes));
-        fmt::print("{}{}\n{}", std::exchange(separator, "\n"), printable(place), results_table(subject, rows));
+        fmt::print("{}{}{}", std::exchange(separator, "\n"), place_text(context), results_table(subject, rows));
     }
     fmt::print("{}", options.json ? "]\n" : "");
     if (query.histories.empty()) {

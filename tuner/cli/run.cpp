@@ -1,11 +1,13 @@
 #include "tuner/cli/run.hpp"
 
+#include "repo/origin_text.hpp"
 #include "support/files.hpp"
 #include "tuner/cli/query.hpp"
 #include "tuner/cli/result_json.hpp"
 #include "tuner/cli/settings.hpp"
 #include "tuner/cli/summary.hpp"
 #include "tuner/cli/wording.hpp"
+#include "tuner/exchange/bundle.hpp"
 #include "tuner/measure/confirmation.hpp"
 #include "tuner/measure/interrupt.hpp"
 
@@ -42,6 +44,17 @@ std::vector<Bindings> named_configs(const campaign::Subject& subject, std::span<
     return configs;
 }
 
+/// The context's dataset if it is bundled with Paretune or lies in the unpacked bundle, or else nothing. A pulled
+/// result has only its hash.
+std::string dataset_at_hand(const std::string& program, const repo::Context& context) {
+    for (const std::string& name : datasets::Dataset::bundled_names()) {
+        if (name == context.dataset || datasets::Dataset::open(name).hash() == context.dataset_hash) {
+            return name;
+        }
+    }
+    return exchange::dataset_in_bundle(program, context.dataset).string();
+}
+
 /// Finds the stored result, and makes `options` name its dataset and sizes unless they name others.
 repo::History find_replayed(Options& options, const std::string& id) {
     if (!options.settings.empty()) {
@@ -53,24 +66,32 @@ repo::History find_replayed(Options& options, const std::string& id) {
                          command_text("results", options));
     }
     const repo::Context& context = found->context;
-    if (options.datasets.empty() && std::ranges::count(datasets::Dataset::bundled_names(), context.dataset) > 0) {
-        options.datasets = {context.dataset};
-    }
     const program::Program program = program::load(options.program);
-    if (context.fingerprint != program.fingerprint && context.program != program.name) {
+    // Another tuner knew the program by another name, perhaps.
+    const bool is_foreign =
+        context.origin.kind == repo::Origin::Kind::imported &&
+        campaign::in_own_terms(program, found->results.front().config).size() == program.space.parameters.size();
+    if (context.fingerprint != program.fingerprint && context.program != program.name && !is_foreign) {
         throw InputError("--replay {}: that is a result of {}, not of {}", id, context.program, program.name);
     }
-    if (options.datasets.empty() && program.dataset && !context.dataset.empty() &&
+    if (const std::string dataset = dataset_at_hand(options.program, context);
+        options.datasets.empty() && program.dataset && !dataset.empty()) {
+        options.datasets = {dataset};
+    }
+    if (options.datasets.empty() && program.dataset && context.dataset_hash != context.dataset &&
+        !context.dataset_hash.empty() &&
         (program.dataset->default_name.empty() ||
          datasets::Dataset::open(program.dataset->default_name, program.file.parent_path()).hash() !=
              context.dataset_hash)) {
-        throw InputError("--replay {}: it was measured on {}; name that file with --dataset", id, context.dataset);
+        throw InputError("--replay {}: it was measured on {}; name that file with --dataset", id,
+                         context.dataset.empty() ? "the dataset with the hash " + context.dataset_hash
+                                                 : context.dataset);
     }
     if (options.sizes.empty() && load_subject(options).workloads.front().dataset_hash == context.dataset_hash) {
         // In the order declared, so that a size which follows from an earlier one is left to do so.
         for (const program::Size& size : program.sizes) {
             const auto stored = context.sizes.find(size.name);
-            if (stored != context.sizes.end() &&
+            if (stored != context.sizes.end() && to_number(stored->second) &&
                 load_subject(options).workloads.front().sizes.at(size.name) != stored->second) {
                 options.sizes.push_back(size.name + "=" + to_text(stored->second));
             }
@@ -82,15 +103,21 @@ repo::History find_replayed(Options& options, const std::string& id) {
 /// How a replay differs from what it replays, other than in its results.
 std::vector<std::string> differences(const repo::Context& then, const repo::Context& now) {
     std::vector<std::string> found;
-    if (then.fingerprint != now.fingerprint) {
+    if (!then.origin.is_local()) {
+        found.push_back("the stored result was " + origin_text(then.origin));
+    }
+    if (then.fingerprint != now.fingerprint && then.origin.kind == repo::Origin::Kind::imported) {
+        found.emplace_back("nothing shows that it was measured with this very source");
+    } else if (then.fingerprint != now.fingerprint) {
         found.emplace_back("the program has changed since the stored result was measured");
     }
-    if (!then.same_inputs(now)) {
+    if (!then.same_inputs(now) && !inputs_text(then).empty()) {
         found.push_back(fmt::format("the stored result had other inputs ({}); name them with --dataset and --size",
                                     inputs_text(then)));
     }
     if (then.platform != now.platform) {
-        found.push_back(fmt::format("the stored result is from {}, {}", then.platform.device, then.platform.driver));
+        found.push_back(fmt::format("the stored result is from {}{}", then.platform.device,
+                                    then.platform.driver.empty() ? "" : ", " + then.platform.driver));
     }
     return found;
 }
@@ -127,7 +154,8 @@ int run(Options options, const std::string& replay) {
         replay.empty() ? std::nullopt : std::optional(find_replayed(options, replay));
     const campaign::Subject subject = load_subject(options);
     const std::vector<Bindings> configs =
-        replayed ? std::vector{apply_settings(subject, replayed->results.front().config, {})}
+        replayed ? std::vector{apply_settings(
+                       subject, campaign::in_own_terms(subject.program, replayed->results.front().config), {})}
                  : named_configs(subject, options.settings);
     campaign::SessionSettings settings = session_settings(options);
     const ScratchFolder elsewhere;

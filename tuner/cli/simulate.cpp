@@ -1,14 +1,10 @@
 #include "tuner/cli/simulate.hpp"
 
-#include "repo/store.hpp"
 #include "support/json.hpp"
-#include "tuner/cli/query.hpp"
-#include "tuner/cli/settings.hpp"
+#include "tuner/cli/simulated.hpp"
 #include "tuner/cli/table.hpp"
-#include "tuner/recorded/cells.hpp"
-#include "tuner/recorded/csv_file.hpp"
+#include "tuner/cli/wishes.hpp"
 #include "tuner/recorded/simulation.hpp"
-#include "tuner/recorded/stored.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -19,75 +15,12 @@ namespace {
 constexpr std::size_t most_seeds = 10'000;
 
 struct SimulateOptions {
+    std::string results;
     std::vector<std::string> priors;
     std::optional<std::size_t> seeds;
     std::optional<std::size_t> batch;
     bool timing = false;
 };
-
-/// What the command line names: the space, its priors, and what to look for.
-struct Subject {
-    recorded::Recording recording;
-    std::vector<recorded::Recording> priors;
-    recorded::Goal goal;
-};
-
-/// A program is a bundled name, a folder or a JSON file.
-bool is_table(const std::filesystem::path& path) {
-    const std::string extension = recorded::folded(path.extension().string());
-    std::error_code ignored;
-    return extension == "csv" || (extension != "json" && std::filesystem::is_regular_file(path, ignored));
-}
-
-Subject from_store(const Options& options, const SimulateOptions& own) {
-    const campaign::Subject stored = load_subject(options);
-    const Query query = query_store(stored, options);
-    if (query.histories.empty()) {
-        throw InputError("{}", query.why_empty);
-    }
-    const repo::History& chosen =
-        *std::ranges::max_element(query.histories, {}, [](const repo::History& one) { return one.results.size(); });
-    Subject subject{.recording = recorded::from_history(stored, chosen), .goal = {stored.goal.objectives()}};
-    for (const expression::Expression& requirement : stored.goal.requirements()) {
-        subject.goal.requirements.push_back(requirement.text());
-    }
-    const repo::Store store(options.store_file(), repo::Store::Access::read);
-    std::vector<repo::History> histories = store.histories(stored.program.fingerprint);
-    std::erase_if(histories, [&](const repo::History& history) { return history.context.same_as(chosen.context); });
-    for (const std::string& name : own.priors) {
-        const std::size_t before = subject.priors.size();
-        if (is_table(name)) {
-            subject.priors.push_back(recorded::read_csv(name));
-            continue;
-        }
-        for (const repo::History& history : histories) {
-            if (repo::is_named(history.context.platform, name) || history.context.dataset == name) {
-                subject.priors.push_back(recorded::from_history(stored, history));
-            }
-        }
-        if (subject.priors.size() == before) {
-            throw InputError("--prior {}: {} holds no other results of {} for such a device or dataset; name one that "
-                             "it holds, or a CSV file",
-                             name, store.file().string(), stored.program.name);
-        }
-    }
-    return subject;
-}
-
-Subject read_subject(const Options& options, const SimulateOptions& own) {
-    if (!is_table(options.program)) {
-        return from_store(options, own);
-    }
-    Subject subject{.recording = recorded::read_csv(options.program),
-                    .goal = {options.objectives, options.requirements}};
-    if (options.objectives.empty()) {
-        subject.goal.objectives.push_back({"time"});
-    }
-    for (const std::string& file : own.priors) {
-        subject.priors.push_back(recorded::read_csv(file));
-    }
-    return subject;
-}
 
 /// For 10, 25, 50, 100, 200, 500, ... configurations and for the longest run: the regrets over the runs.
 Json regret_by_budget(const recorded::Simulation& simulation, std::span<const recorded::Run> runs) {
@@ -132,7 +65,7 @@ Json timing_of(std::span<const recorded::Run> runs) {
     return {{"setup", setup}, {"mean_choice", choosing / choices}, {"slowest_choice", slowest}};
 }
 
-void print_summary(const Json& summary, const Subject& subject, const Options& options, std::size_t runs) {
+void print_summary(const Json& summary, const Simulated& subject, const Options& options, std::size_t runs) {
     fmt::print("{}: {} configurations", printable(subject.recording.name), subject.recording.rows.size());
     const bool is_pareto = subject.goal.objectives.size() > 1;
     if (is_pareto) {
@@ -156,11 +89,12 @@ void print_summary(const Json& summary, const Subject& subject, const Options& o
     }
 }
 
-void simulate(const Options& options, const SimulateOptions& own) {
+void simulate(const Options& given, const SimulateOptions& own) {
     if (own.seeds > most_seeds) {
         throw InputError("--seeds {}: give at most {}", *own.seeds, most_seeds);
     }
-    const Subject subject = read_subject(options, own);
+    const Simulated subject = read_simulated(given, own.results, own.priors);
+    const Options options = with_wishes(given, subject.wishes, static_cast<double>(subject.recording.rows.size()));
     const recorded::Simulation simulation(recorded::pose(subject.recording, subject.goal, subject.priors));
     std::vector<recorded::Run> runs;
     while (runs.size() < own.seeds.value_or(1)) {
@@ -195,10 +129,11 @@ void simulate(const Options& options, const SimulateOptions& own) {
 void add_simulate(CommandLine& line, Options& options) {
     const auto own = std::make_shared<SimulateOptions>();
     line.add("simulate", "Run a strategy on a recorded space")
-        .text("SPACE", "", options.program, "A CSV file, or a program whose results are in the store")
+        .text("SPACE", "", options.program, "A result file, or a program whose results are in the store")
+        .text("--results", "FILE", own->results, "Take a program's results from this file")
         .search_options(options)
         .count("--seeds", own->seeds, "How many runs, with seeds from --seed up (default: 1)")
-        .texts("--prior", "OTHER", own->priors, "Learn from a CSV file, or from a device or dataset in the store")
+        .texts("--prior", "OTHER", own->priors, "Learn from a result file, or from a device or dataset in the store")
         .count("--batch", own->batch, "The most configurations in flight (default: 1)")
         .goal_options(options)
         .place_options(options)

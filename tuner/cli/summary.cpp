@@ -20,6 +20,9 @@ std::string line(std::string_view label, std::string_view text) {
 
 std::string timing_text(const Metrics& metrics) {
     const double time = metrics.at("time");
+    if (!metrics.contains("time_min") || !metrics.contains("time_expected") || !metrics.contains("time_variation")) {
+        return time_text(time, time);
+    }
     std::string text = fmt::format(
         "{} median, {} min, {} expected, {} variation", time_text(time, time), time_text(metrics.at("time_min"), time),
         time_text(metrics.at("time_expected"), time), metric_text("time_variation", metrics.at("time_variation")));

@@ -4,9 +4,11 @@
 #include "tuner/campaign/prune_groups.hpp"
 #include "tuner/cli/findings.hpp"
 #include "tuner/cli/progress_bar.hpp"
+#include "tuner/cli/query.hpp"
 #include "tuner/cli/result_json.hpp"
 #include "tuner/cli/settings.hpp"
 #include "tuner/cli/summary.hpp"
+#include "tuner/cli/wishes.hpp"
 #include "tuner/cli/wording.hpp"
 #include "tuner/measure/interrupt.hpp"
 
@@ -38,13 +40,16 @@ std::string next_step(const Options& options, const campaign::Session& session, 
                        2 * (progress.measured + progress.reused));
 }
 
-int tune(const Options& options) {
+int tune(const Options& given) {
     const Stopwatch clock;
+    const campaign::Subject subject = load_subject(given);
+    const Options options =
+        with_wishes(given, subject.program.search, static_cast<double>(subject.space.valid().value));
     if (const auto names = search::strategy_names(); std::ranges::count(names, options.strategy) == 0) {
         throw InputError("--strategy {}: there is no such strategy; {}", options.strategy,
                          suggest(options.strategy, names));
     }
-    const campaign::Subject subject = load_subject(options);
+    print_notes(options.program, subject.program.notes);
     print_warnings(subject.space.warnings());
     measure::catch_interrupts();
     campaign::Session session(subject, session_settings(options));

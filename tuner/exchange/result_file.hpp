@@ -29,8 +29,8 @@ struct Reading {
     std::map<std::string, repo::Synopsis> synopses;
 };
 
-/// Takes a possible result, without its id. The context stays at its address until the reading ends.
-using ResultTaker = std::function<void(const repo::Context&, const repo::Result&)>;
+/// Takes a possible result, and may set its id. The context stays at its address until the reading ends.
+using ResultTaker = std::function<void(const repo::Context&, repo::Result&)>;
 
 /// Reads a file, plain or gzipped, or a folder. Memory does not grow with a JSON file. Throws InputError.
 Reading stream_results(const std::filesystem::path& path, const Labels& labels, const ResultTaker& take);
@@ -45,5 +45,8 @@ ResultFile read_results(const std::filesystem::path& path, const Labels& labels 
 
 /// Whether a command's PROGRAM names results, and not a program.
 bool is_result_file(const std::filesystem::path& path);
+
+/// Whether a result file would be read as CSV.
+bool is_table(const std::filesystem::path& path);
 
 } // namespace paretune::exchange

@@ -1,8 +1,9 @@
 #include "tuner/recorded/csv_file.hpp"
 
 #include "datasets/sheet.hpp"
+#include "repo/results_csv.hpp"
 #include "support/error.hpp"
-#include "support/files.hpp"
+#include "support/gzip.hpp"
 #include "tuner/recorded/cells.hpp"
 
 #include <algorithm>
@@ -19,6 +20,8 @@ namespace {
 constexpr std::uintmax_t largest_file = 64 << 20;
 constexpr std::size_t most_columns = 2000;
 constexpr std::size_t most_cells = 32'000'000;
+/// A table's own bookkeeping takes as much memory as so many rows.
+constexpr std::size_t weight_of_table = 100;
 constexpr std::size_t most_title_lines = 100;
 constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
 
@@ -54,6 +57,20 @@ std::optional<Heading> find_heading(std::string_view text) {
     return heading;
 }
 
+bool is_label(std::string_view heading) {
+    static const std::set<std::string> labels{"program", "dataset", "device", "driver", "origin"};
+    return labels.contains(folded(heading)) || heading.starts_with(repo::csv_size_prefix);
+}
+
+std::optional<repo::Status> failure_named(const std::string& status) {
+    using enum repo::Status;
+    static const std::map<std::string, repo::Status> failures{
+        {"wrong", wrong},     {"buildfailed", build_failed}, {"launchfailed", launch_failed},
+        {"crashed", crashed}, {"timeout", timeout},          {"failed", launch_failed}};
+    const auto found = failures.find(status);
+    return found == failures.end() ? std::nullopt : std::optional(found->second);
+}
+
 class TableReader {
 public:
     TableReader(std::string file, Heading heading)
@@ -64,7 +81,7 @@ public:
         }
         std::set<std::string> seen;
         for (std::size_t column = 0; column < heading_.names.size(); ++column) {
-            const std::string& name = heading_.names[column];
+            const std::string name(repo::without_formula_guard(heading_.names[column]));
             if (!name.empty() && (!seen.insert(name).second || (name == "time" && column != heading_.time))) {
                 refuse(heading_.line, fmt::format("two columns are called \"{}\"; rename one", name));
             }
@@ -73,7 +90,11 @@ public:
             } else if (!name.empty() && column < heading_.time) {
                 result_.parameters.push_back({.name = name});
                 parameters_.push_back({.column = column});
-            } else if (!name.empty() && name != "time") {
+            } else if (is_label(name)) {
+                label_columns_.push_back(column);
+            } else if (name == "measured_at") {
+                date_column_ = column;
+            } else if (!name.empty() && name != "time" && name != "id") {
                 result_.metrics.push_back({name});
                 metric_columns_.push_back(column);
             }
@@ -83,17 +104,29 @@ public:
         }
     }
 
-    void add(std::span<const std::string> cells, std::size_t line) {
+    [[noreturn]] void refuse(std::size_t line, const std::string& message) const {
+        throw InputError("{}, line {}: {}", result_.name, line, message);
+    }
+
+    bool is_result(std::span<const std::string> cells, std::size_t line) const {
         const bool is_comment = cells[0].starts_with('#') && cells.size() <= heading_.time;
-        if (line <= heading_.line || is_comment || std::ranges::equal(cells, heading_.names)) {
-            return;
+        return line > heading_.line && !is_comment && !std::ranges::equal(cells, heading_.names);
+    }
+
+    /// The cells that say which table a row belongs to.
+    std::vector<std::string> labels(std::span<const std::string> cells) const {
+        std::vector<std::string> found;
+        found.reserve(label_columns_.size());
+        for (const std::size_t column : label_columns_) {
+            found.emplace_back(column < cells.size() ? repo::without_formula_guard(cells[column]) : "");
         }
+        return found;
+    }
+
+    void add(std::span<const std::string> cells, std::size_t line) {
         if (cells.size() > heading_.names.size() || (cells.size() == 1 && heading_.names.size() > 3)) {
             refuse(line, fmt::format("the heading has {} cells and this row {}; remove the row, or make it match",
                                      heading_.names.size(), cells.size()));
-        }
-        if (lines_.size() * heading_.names.size() > most_cells) {
-            refuse(line, fmt::format("more than {} cells; leave some rows out", most_cells));
         }
         std::vector<std::string> row(cells.begin(), cells.end());
         row.resize(heading_.names.size());
@@ -105,19 +138,24 @@ public:
         for (ParameterColumn& parameter : parameters_) {
             const auto [place, is_new] = parameter.indices.try_emplace(row[parameter.column], parameter.cells.size());
             if (is_new) {
-                parameter.cells.push_back(row[parameter.column]);
+                parameter.cells.emplace_back(repo::without_formula_guard(row[parameter.column]));
                 parameter.lines.push_back(line);
             }
             point.push_back(place->second);
         }
-        result_.rows.push_back({std::move(point), read_values(row, line)});
+        const std::string status = status_column_ ? folded(row[*status_column_]) : "";
+        const std::optional<repo::Status> failure = failure_named(status);
+        result_.rows.push_back({std::move(point), failure ? std::vector<double>() : read_values(row, status, line),
+                                failure.value_or(repo::Status::launch_failed), date_column_ ? row[*date_column_] : ""});
         lines_.push_back(line);
     }
 
-    Recording finish() && {
-        if (lines_.empty()) {
-            refuse(heading_.line, "no row follows the heading; add one for each configuration");
+    Table finish(std::span<const std::string> labels, bool has_siblings) && {
+        if (has_siblings) {
+            drop_empty_parameters();
         }
+        const repo::Context context = context_of(labels);
+        result_.sizes = context.sizes;
         for (std::size_t parameter = 0; parameter < parameters_.size(); ++parameter) {
             settle_values(parameter);
         }
@@ -126,7 +164,7 @@ public:
                              result_.name, clash->first, clash->second);
         }
         sort_rows();
-        return std::move(result_);
+        return {std::move(result_), context, heading_.names[heading_.time]};
     }
 
 private:
@@ -138,8 +176,35 @@ private:
         std::unordered_map<std::string, std::uint32_t> indices;
     };
 
-    [[noreturn]] void refuse(std::size_t line, const std::string& message) const {
-        throw InputError("{}, line {}: {}", result_.name, line, message);
+    repo::Context context_of(std::span<const std::string> labels) {
+        repo::Context context;
+        const std::map<std::string, std::string*> places{{"program", &context.program},
+                                                         {"dataset", &context.dataset},
+                                                         {"device", &context.platform.reported_name},
+                                                         {"driver", &context.platform.driver},
+                                                         {"origin", &context.origin.source}};
+        for (std::size_t index = 0; index < labels.size(); ++index) {
+            const std::string& name = heading_.names[label_columns_[index]];
+            if (const auto place = places.find(folded(name)); place != places.end()) {
+                *place->second = labels[index];
+            } else if (!labels[index].empty()) {
+                context.sizes[name.substr(repo::csv_size_prefix.size())] = numbers_.values({labels[index]}).front();
+            }
+        }
+        return context;
+    }
+
+    /// Those columns are another table's.
+    void drop_empty_parameters() {
+        for (std::size_t index = parameters_.size(); index-- > 0;) {
+            if (parameters_[index].cells == std::vector<std::string>{""}) {
+                parameters_.erase(parameters_.begin() + index);
+                result_.parameters.erase(result_.parameters.begin() + index);
+                for (Recording::Row& row : result_.rows) {
+                    row.point.erase(row.point.begin() + index);
+                }
+            }
+        }
     }
 
     std::string no_number(std::span<const std::string> row, std::size_t column) const {
@@ -153,13 +218,7 @@ private:
         return cell.find_first_of("0123456789") == std::string::npos ? unknown : numbers_.number(cell);
     }
 
-    std::vector<double> read_values(std::span<const std::string> row, std::size_t line) {
-        static const std::set<std::string> failures{"wrong",   "buildfailed", "launchfailed",
-                                                    "crashed", "timeout",     "failed"};
-        const std::string status = status_column_ ? folded(row[*status_column_]) : "";
-        if (failures.contains(status)) {
-            return {};
-        }
+    std::vector<double> read_values(std::span<const std::string> row, const std::string& status, std::size_t line) {
         const std::optional<double> time = read_number(row[heading_.time]);
         if (!time) {
             refuse(line, no_number(row, heading_.time));
@@ -226,6 +285,8 @@ private:
     NumberReader numbers_;
     std::vector<ParameterColumn> parameters_;
     std::optional<std::size_t> status_column_;
+    std::optional<std::size_t> date_column_;
+    std::vector<std::size_t> label_columns_;
     /// Of the metrics after `time`.
     std::vector<std::size_t> metric_columns_;
     /// Of each row.
@@ -234,8 +295,8 @@ private:
 
 } // namespace
 
-Recording read_csv(const std::filesystem::path& file) {
-    const std::string content = read_file(file, largest_file);
+std::vector<Table> read_tables(const std::filesystem::path& file) {
+    const std::string content = GzipReader(file).read_rest(largest_file);
     const std::string_view text = std::string_view(content).substr(content.starts_with("\xEF\xBB\xBF") ? 3 : 0);
     if (text.find('\0') != std::string_view::npos) {
         throw InputError("{}: not UTF-8 text; save it as \"CSV UTF-8\"", file.string());
@@ -245,12 +306,27 @@ Recording read_csv(const std::filesystem::path& file) {
         throw InputError("{}: no heading names a time; list the parameters and then time_ms, separated by commas",
                          file.string());
     }
-    TableReader reader(file.string(), *heading);
+    const TableReader blank(file.string(), *heading);
+    std::map<std::vector<std::string>, TableReader> readers;
+    std::size_t rows = 0;
     datasets::read_rows(text, heading->separator, [&](std::span<const std::string> cells, std::size_t line) {
-        reader.add(cells, line);
+        if (blank.is_result(cells, line)) {
+            readers.try_emplace(blank.labels(cells), blank).first->second.add(cells, line);
+            if ((++rows + weight_of_table * readers.size()) * heading->names.size() > most_cells) {
+                blank.refuse(line, fmt::format("more than {} cells; leave some rows out", most_cells));
+            }
+        }
         return true;
     });
-    return std::move(reader).finish();
+    if (readers.empty()) {
+        blank.refuse(heading->line, "no row follows the heading; add one for each configuration");
+    }
+    std::vector<Table> tables;
+    tables.reserve(readers.size());
+    for (auto& [labels, reader] : readers) {
+        tables.push_back(std::move(reader).finish(labels, readers.size() > 1));
+    }
+    return tables;
 }
 
 } // namespace paretune::recorded

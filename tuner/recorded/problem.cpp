@@ -37,14 +37,15 @@ std::vector<search::Observation> observe(const Recording& recording, std::span<c
         columns.push_back(metric - recording.metrics.begin());
     }
     std::vector<search::Observation> observations;
-    for (const auto& [point, values] : recording.rows) {
+    for (const Recording::Row& row : recording.rows) {
+        const std::vector<double>& values = row.values;
         search::Outcome outcome;
         for (std::size_t metric = 0; metric < columns.size() && !values.empty(); ++metric) {
             outcome.kind = search::Outcome::Kind::measured;
             outcome.values.push_back(columns[metric] < values.size() ? values[columns[metric]]
                                                                      : std::numeric_limits<double>::quiet_NaN());
         }
-        observations.push_back({point, std::move(outcome)});
+        observations.push_back({row.point, std::move(outcome)});
     }
     return observations;
 }

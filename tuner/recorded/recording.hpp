@@ -1,5 +1,6 @@
 #pragma once
 
+#include "repo/result.hpp"
 #include "tuner/space/definition.hpp"
 
 #include <string>
@@ -26,6 +27,9 @@ struct Recording {
         space::Point point;
         /// One for each metric, NaN where it is unknown. Empty for a failure.
         std::vector<double> values;
+        /// What a table says beyond that, which only an import needs.
+        repo::Status failure = repo::Status::launch_failed;
+        std::string measured_at;
     };
     /// Each point once.
     std::vector<Row> rows;

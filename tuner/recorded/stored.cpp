@@ -1,7 +1,9 @@
 #include "tuner/recorded/stored.hpp"
 
 #include "repo/standing.hpp"
+#include "tuner/campaign/imported.hpp"
 
+#include <algorithm>
 #include <limits>
 
 namespace paretune::recorded {
@@ -25,6 +27,34 @@ Recording from_history(const campaign::Subject& subject, const repo::History& hi
             for (const std::string& name : subject.goal.watched()) {
                 row.values.push_back(metrics.try_emplace(name, std::numeric_limits<double>::quiet_NaN()).first->second);
             }
+        }
+    }
+    return recording;
+}
+
+Recording from_history(const repo::Synopsis& synopsis, const repo::History& history) {
+    const repo::Context& context = history.context;
+    Recording recording{.name = fmt::format("{} on {}", context.program, context.platform.device),
+                        .parameters = campaign::parameters_of(synopsis),
+                        .sizes = context.sizes};
+    for (const std::string& name : synopsis.metrics) {
+        recording.metrics.push_back({name});
+    }
+    for (const repo::Result* result : repo::standing_results(history.results)) {
+        Recording::Row row;
+        for (const auto& [name, values, is_flag, clock] : recording.parameters) {
+            if (const auto value = result->config.find(name); value != result->config.end()) {
+                row.point.push_back(std::ranges::lower_bound(values, value->second) - values.begin());
+            }
+        }
+        for (const Metric& metric :
+             result->status == repo::Status::ok ? std::span(recording.metrics) : std::span<Metric>()) {
+            const auto value = result->metrics.find(metric.name);
+            row.values.push_back(value == result->metrics.end() ? std::numeric_limits<double>::quiet_NaN()
+                                                                : value->second);
+        }
+        if (row.point.size() == recording.parameters.size() && result->config.size() == row.point.size()) {
+            recording.rows.push_back(std::move(row));
         }
     }
     return recording;

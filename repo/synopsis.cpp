@@ -1,0 +1,73 @@
+#include "repo/synopsis.hpp"
+
+#include "repo/rows.hpp"
+#include "repo/store.hpp"
+#include "support/hash.hpp"
+#include "support/json.hpp"
+
+#include <algorithm>
+
+namespace paretune::repo {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Synopsis, kernel, order, values, metrics, objectives)
+
+void Synopsis::add(const Result& result) {
+    // Results nearly always have the same names as those before them, so nothing needs looking up.
+    auto parameter = values.begin();
+    for (const auto& [name, value] : result.config) {
+        if (parameter == values.end() || parameter->first != name) {
+            parameter = values.try_emplace(name).first;
+            if (std::ranges::count(order, name) == 0) {
+                order.push_back(name);
+            }
+        }
+        (parameter++)->second.insert(value);
+    }
+    auto metric = metrics.begin();
+    for (const auto& measured : result.metrics) {
+        metric = std::next(metric != metrics.end() && *metric == measured.first ? metric
+                                                                                : metrics.insert(measured.first).first);
+    }
+}
+
+void Synopsis::merge(const Synopsis& later) {
+    for (const std::string& name : later.order) {
+        if (!values.contains(name)) {
+            order.push_back(name);
+        }
+        values[name].insert(later.values.at(name).begin(), later.values.at(name).end());
+    }
+    metrics.insert(later.metrics.begin(), later.metrics.end());
+    kernel = later.kernel.empty() ? kernel : later.kernel;
+    objectives = later.objectives.empty() ? objectives : later.objectives;
+}
+
+std::string imported_fingerprint(std::string_view program, std::vector<std::string> parameters) {
+    std::ranges::sort(parameters);
+    return content_hash(dump(Json::array({"imported", program, parameters})));
+}
+
+std::optional<Synopsis> stored_synopsis(const Store& store, const std::string& fingerprint) {
+    std::optional<Synopsis> synopsis;
+    naming_failures(store.file(), read_remedy, [&] {
+        SQLite::Statement row(store.database(), "SELECT synopsis FROM synopses WHERE fingerprint = ?");
+        row.bind(1, fingerprint);
+        if (row.executeStep()) {
+            synopsis = Json::parse(row.getColumn(0).getText()).get<Synopsis>();
+        }
+    });
+    return synopsis;
+}
+
+void merge_synopsis(Store& store, const std::string& fingerprint, const Synopsis& synopsis) {
+    Synopsis merged = stored_synopsis(store, fingerprint).value_or(Synopsis());
+    merged.merge(synopsis);
+    naming_failures(store.file(), read_remedy, [&] {
+        SQLite::Statement row(store.database(), "INSERT OR REPLACE INTO synopses VALUES (?, ?)");
+        row.bind(1, fingerprint);
+        row.bind(2, dump(merged));
+        row.exec();
+    });
+}
+
+} // namespace paretune::repo
