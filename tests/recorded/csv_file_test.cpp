@@ -16,7 +16,7 @@ recorded::Recording read(std::string_view text) {
 std::string described(std::string_view text) {
     const recorded::Recording recording = read(text);
     std::string result;
-    for (const auto& [point, values] : recording.rows) {
+    for (const auto& [point, values, failure, measured_at] : recording.rows) {
         for (std::size_t index = 0; index < point.size(); ++index) {
             const space::Parameter& parameter = recording.parameters[index];
             result += fmt::format("{}={} ", parameter.name, to_text(parameter.values[point[index]]));
