@@ -18,6 +18,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 namespace paretune::cli {
 namespace {
 

@@ -6,6 +6,8 @@
 #include "tuner/cli/wording.hpp"
 #include "tuner/exchange/result_file.hpp"
 
+#include <algorithm>
+
 namespace paretune::cli {
 
 namespace {

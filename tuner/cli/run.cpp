@@ -11,6 +11,8 @@
 #include "tuner/measure/confirmation.hpp"
 #include "tuner/measure/interrupt.hpp"
 
+#include <algorithm>
+
 namespace paretune::cli {
 namespace {
 

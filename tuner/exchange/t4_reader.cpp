@@ -3,6 +3,7 @@
 #include "tuner/exchange/readers.hpp"
 #include "tuner/exchange/units.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace paretune::exchange {

@@ -6,6 +6,7 @@
 #include "tuner/exchange/own_json.hpp"
 #include "tuner/exchange/units.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <ranges>
 
