@@ -51,7 +51,7 @@ function boundsOf(axis, values, fromZero) {
 /** Chart.js's options for an axis that is about `length` pixels long. `values` are those of the points. */
 function scaleOptions(axis, [min, max], values, {theme, length, upright, width}) {
     const unit = unitOf(axis.metric ?? "", axis.log ? Math.sqrt(min * max) : max);
-    const count = Math.max(3, length / (upright ? 55 : 85));
+    const count = Math.max(3, length / (upright ? 42 : 80));
     const whole = !axis.metric && values.length > 0 && values.every(Number.isInteger);
     const few = whole && axis.log && new Set(values);
     const ticks = axis.categories ? axis.categories.map((_, index) => index)

@@ -1,4 +1,5 @@
-// A plot is {title, caption, height, x, y, series, thresholds, onPick}, with axes as in axes.js.
+// A plot is {title, caption, height, x, y, series, thresholds, overlaid, onPick}, with axes as in axes.js. Unless
+// it is `overlaid`, the bars of one category stand side by side.
 // A series is {name, style, colour, points}; the styles are those of tuner/report/document.hpp, and "notch".
 // A point is {x, y, label, xRange, yRange, row}. A threshold is {axis, at, label}.
 
@@ -34,7 +35,7 @@ function datasetOf(series, plot, bounds, theme) {
         front: {...line, stepped: series.stepped ?? "before", pointRadius: points.length > 150 ? 2 : 4},
         marked: {pointStyle: "rectRot", pointRadius: 8, pointHoverRadius: 9, borderColor: theme.paper, borderWidth: 1.5, order: 1},
         notch: {pointStyle: "line", rotation: plot.y.categories ? 90 : 0, pointRadius: 9, pointHoverRadius: 9, borderWidth: 2.5, hoverBorderWidth: 3, order: 1},
-        bars: {type: "bar", indexAxis: plot.y.categories ? "y" : "x", maxBarThickness: 44, order: 4},
+        bars: {type: "bar", indexAxis: plot.y.categories ? "y" : "x", grouped: !plot.overlaid, maxBarThickness: 44, order: 4},
     };
     const ordered = series.style === "front" ? points.toSorted((a, b) => a.x - b.x) : points;
     return {

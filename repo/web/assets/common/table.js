@@ -1,4 +1,4 @@
-// A column is {heading, key, cell, numeric, wide}: `key(row)` is what it sorts by, and `cell(row)` what it shows if
+// A column is {heading, key, cell, numeric, wraps, wide}: `key(row)` is what it sorts by, and `cell(row)` what it shows if
 // that is something else. A row without a key comes last either way.
 
 function sortedBy(rows, key, direction) {
@@ -19,7 +19,7 @@ function dataTable({columns: given, rows, pageSize = 20, searchText, searchHint,
     const columns = given.filter(Boolean);
     const state = {...sortedOn, page: 0, words: [], ordered: rows, shown: rows};
     const [body, pager] = [el("tbody"), el("div.pager")];
-    const classOf = column => (column.numeric ? ".number" : column.wide ? ".wide" : "");
+    const classOf = column => (column.numeric ? ".number" : column.wide ? ".wraps.wide" : column.wraps ? ".wraps" : "");
     const headings = columns.map(column => el(`th${classOf(column)}`, {scope: "col"}, button(column.heading, () => {
         sort(column, state.column === column ? -state.direction : 1);
     })));

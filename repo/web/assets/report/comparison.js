@@ -3,19 +3,24 @@
 function comparisonTable(entries, goal, choose) {
     const valueOf = whose => entry => entry[whose]?.metrics[goal.metric];
     const speedup = ({campaign}) => campaign.verdict.speedup;
-    const place = ({campaign: {contexts: [context]}}) => [context.platform.device, el("small", shortened(context.platform.driver, 60))];
+    const place = ({campaign}) => {
+        const {platform, origin} = campaign.contexts[0];
+        return [
+            el("button.link.name", {type: "button", onclick: () => choose(campaign)}, shortened(platform.device, 80)),
+            el("small", shortened(platform.driver, 60)),
+            origin !== "local" && badge(originText(campaign.contexts[0]), "warn"),
+        ];
+    };
     const hasAny = valueIn => entries.some(entry => valueIn(entry));
     return card("", dataTable({
         columns: [
-            {heading: "device", wide: true, key: entry => entry.campaign.contexts[0].platform.device, cell: place},
-            hasAny(entry => inputsText(entry.campaign)) && {heading: "input", key: entry => shortened(inputsText(entry.campaign), 48)},
-            hasAny(entry => entry.campaign.contexts[0].origin !== "local") && {heading: "origin", key: entry => originText(entry.campaign.contexts[0])},
+            {heading: "device", wraps: true, key: entry => entry.campaign.contexts[0].platform.device, cell: place},
+            hasAny(entry => inputsText(entry.campaign)) && {heading: "input", wraps: true, key: entry => shortened(inputsText(entry.campaign), 80)},
             {heading: "tried", numeric: true, key: entry => entry.campaign.columns.id.length},
             metricColumn(goal.metric, entries, valueOf("best"), `best ${goal.metric}`),
             hasAny(valueOf("standard")) && metricColumn(goal.metric, entries, valueOf("standard"), "default"),
             hasAny(speedup) && {heading: "gain", numeric: true, key: entry => speedup(entry)?.[0], cell: entry => speedup(entry) && ratioText(speedup(entry)[0])},
             {heading: "best configuration", wide: true, key: entry => entry.best && configText(entry.best.config), cell: entry => entry.best && el("code", shortened(configText(entry.best.config), 120))},
-            {heading: "", key: () => "", cell: entry => el("button.link", {onclick: () => choose(entry.campaign)}, "show")},
         ],
         rows: entries,
         pageSize: 12,
@@ -46,7 +51,8 @@ function transferFigure(entries, goal) {
         const ratio = (row?.metrics[goal.metric] / best.metrics[goal.metric]) ** (goal.maximize ? -1 : 1);
         return ratio > 0 && Number.isFinite(ratio) ? ratio : null;
     };
-    return new Figure().show(heatMapPicture({
+    const travels = visits.some((line, from) => line.some((row, to) => row && to !== from));
+    return travels && new Figure().show(heatMapPicture({
         title: "Each winner in the other places",
         caption: "How many times worse a place’s winner does than the winner of the place where it runs. An empty cell was not measured, and × did not finish correctly.",
         x: {label: "run in place", categories: entries.map((_, n) => String(n + 1))},

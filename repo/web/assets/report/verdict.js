@@ -29,7 +29,7 @@ function verdictCard({campaign, rows, report, opener}) {
     const [tone, headline, support] = verdictWords(campaign, report.goals[0]);
     const failed = rows.filter(row => !["ok", "cut_short"].includes(statusOf(row))).length;
     const figure = (row, metric, whose) => Number.isFinite(row?.metrics[metric]) && [metricText(metric, row.metrics[metric]), `${metric}, ${whose}`];
-    const told = row => [configChips(row.config, standard?.config), " ", opener(row, "details")];
+    const told = (row, unlike) => [configChips(row.config, unlike?.config), " ", opener(row, "details")];
     const isForeign = contexts[0].origin !== "local";
     return el(`div.card.verdict.${tone}`,
         el("p.headline", headline),
@@ -43,8 +43,8 @@ function verdictCard({campaign, rows, report, opener}) {
         facts([
             best && ["Best", [configChips(best.config, standard?.config), badge(best.verified ? "verified" : "unverified", best.verified ? "good" : "warn"), opener(best, "details")]],
             standard && standard !== best && ["Default", [standard.status !== "ok" && statusBadge(statusOf(standard)), told(standard)]],
-            verdict.tied.length > 0 && ["Tied", verdict.tied.map(n => el("div", told(rows[n])))],
-            verdict.knee !== null && ["Compromise", told(rows[verdict.knee])],
+            verdict.tied.length > 0 && ["Tied", verdict.tied.map(n => el("div", told(rows[n], best)))],
+            verdict.knee !== null && ["Compromise", told(rows[verdict.knee], best)],
             report.requirements.length > 0 && ["Required", report.requirements.map(text => el("div", el("code", text)))],
             contexts.length > 1 && ["Inputs", `Each figure is the geometric mean over ${contexts.length} inputs.`],
             verdict.options && ["Options", codeBox(verdict.options)],

@@ -1,10 +1,10 @@
-// The best result for each pair of two parameters' values. It opens with those that size the work-group.
+// The best result for each pair of two parameters' values. It opens with those that size the work-group, or else
+// with those that matter most.
 
 function workSizeFigure({rows, good, goal, shares, report, open}) {
     const mostValues = 128;
-    const values = new Map(shares.map(({name}) => [name, valuesOf(rows, name)]));
-    const fitting = [...values.keys()].filter(name => values.get(name).length <= mostValues);
-    const names = [...new Set([...report.workSizes.filter(name => fitting.includes(name)), ...fitting])];
+    const values = new Map(varyingParameters(rows).map(name => [name, valuesOf(rows, name)]));
+    const names = [...new Set([...report.workSizes, ...shares.flatMap(one => one.names)])].filter(name => values.get(name)?.length <= mostValues);
     if (names.length < 2 || good.length === 0) {
         return null;
     }

@@ -49,7 +49,7 @@ function boardsCard(boards, metric, pick) {
         dataTable({
             columns: [
                 {heading: "#", numeric: true, key: board => ranks.get(board)},
-                {heading: "device", wide: true, key: board => board.platform.device, cell: device},
+                {heading: "device", wraps: true, key: board => board.platform.device, cell: device},
                 ...solutionColumns(boards, board => board.solutions[0], metric),
             ],
             rows: boards,
