@@ -1,26 +1,8 @@
 #include "repo/web/json_text.hpp"
 
-#include "repo/result_json.hpp"
-
 #include <cmath>
 
 namespace paretune::web {
-
-std::string json_of(std::string_view text) {
-    return dump(text);
-}
-
-std::string json_of(const Scalar& value) {
-    return dump(value);
-}
-
-std::string json_of(const Bindings& bindings) {
-    return dump(bindings);
-}
-
-std::string json_of(const repo::Platform& platform) {
-    return dump(platform);
-}
 
 std::string json_number(double value) {
     return std::isfinite(value) ? fmt::to_string(value) : "null";

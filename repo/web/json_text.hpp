@@ -1,6 +1,6 @@
 #pragma once
 
-#include "repo/result.hpp"
+#include "repo/json_text.hpp"
 
 #include <fmt/format.h>
 
@@ -11,12 +11,13 @@
 
 namespace paretune::web {
 
-std::string json_of(std::string_view text);
-std::string json_of(const Scalar& value);
-std::string json_of(const Bindings& bindings);
-std::string json_of(const repo::Platform& platform);
-inline std::string json_of(const std::string& text) {
-    return json_of(std::string_view(text));
+/// Text, a scalar, bindings or a platform.
+std::string json_of(const auto& value) {
+    return repo::json_text(value);
+}
+
+inline std::string json_of(std::string_view text) {
+    return repo::json_text(std::string(text));
 }
 
 /// Null unless it is finite.

@@ -1,5 +1,6 @@
 #include "repo/web/selection.hpp"
 
+#include "repo/json_text.hpp"
 #include "repo/result_json.hpp"
 #include "repo/rows.hpp"
 #include "support/hash.hpp"
@@ -35,7 +36,7 @@ private:
 } // namespace
 
 std::string input_of(const repo::Context& context) {
-    return input_of(context.dataset_hash, dump(context.sizes));
+    return input_of(context.dataset_hash, repo::json_text(context.sizes));
 }
 
 std::vector<Edition> editions_of(const repo::Store& store, const Parameters& parameters) {

@@ -1,0 +1,1 @@
+paretune_suite(paretune_report paretune_user)
