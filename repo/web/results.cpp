@@ -2,6 +2,7 @@
 
 #include "repo/results_csv.hpp"
 #include "repo/rows.hpp"
+#include "repo/web/file_name.hpp"
 #include "repo/web/json_text.hpp"
 #include "repo/web/selection.hpp"
 #include "repo/web/walk.hpp"
@@ -122,10 +123,8 @@ repo::ResultsCsv columns_of(const repo::Store& store, Walk walk) {
     return csv;
 }
 
-/// The name is a contributor's text, so only its plainest characters reach the header.
 std::pair<std::string, std::string> saved_as(const Parameters& parameters, std::string_view extension) {
-    std::string name = value_of(parameters, "program").substr(0, 64);
-    std::ranges::replace_if(name, [](unsigned char byte) { return std::isalnum(byte) == 0 && byte != '-'; }, '_');
+    const std::string name = plain_file_name(value_of(parameters, "program"));
     return {"Content-Disposition", fmt::format("attachment; filename=\"paretune-{}.{}\"", name, extension)};
 }
 

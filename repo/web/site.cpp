@@ -8,8 +8,6 @@
 #include "repo/web/results.hpp"
 #include "support/hash.hpp"
 
-#include <SQLiteCpp/Savepoint.h>
-
 namespace paretune::web {
 namespace {
 
@@ -45,11 +43,15 @@ std::optional<Page> answer(const repo::Store& store, std::string_view path, cons
     }
     Page page;
     try {
+        for (const auto& [name, value] : parameters) {
+            if (value.find('\0') != std::string::npos) {
+                throw Refusal(bad_request, name + ": a value cannot hold a NUL character");
+            }
+        }
         repo::naming_failures(store.file(), repo::read_remedy, [&] {
             // All of an answer's queries see one state of the store.
-            SQLite::Savepoint snapshot(store.database(), "page");
+            const SQLite::Transaction snapshot(store.database());
             page = endpoint->second(store, parameters);
-            snapshot.release();
         });
     } catch (const Refusal& refusal) {
         page = json_page(json_object({{"error", json_of(std::string_view(refusal.what()))}}));

@@ -34,6 +34,7 @@ class Site {
 public:
     /// Returns their ids.
     std::set<std::string> add(const Context& context, std::vector<Result> results) {
+        std::ranges::for_each(results, [&](Result& result) { result.measured_at = ++clock_; });
         store_.add(std::span(&context, 1), results);
         std::set<std::string> ids;
         std::ranges::transform(results, std::inserter(ids, ids.end()), &Result::id);
@@ -83,6 +84,7 @@ public:
     const repo::Store& store() const { return store_; }
 
 private:
+    std::int64_t clock_ = 0;
     testing::Folder folder_;
     repo::Store store_{folder_.path() / "store.db", repo::Store::Access::write};
 };
@@ -207,7 +209,7 @@ TEST_CASE("a bad request is refused with its reason") {
         CHECK(page.status == status);
         CHECK(Json::parse(page.body).at("error").is_string());
     }
-    for (const std::string& metric : {std::string("nothing"), std::string("\"$[\\"), std::string("a\0b", 3)}) {
+    for (const std::string& metric : {std::string("a\\"), std::string("\"$[\\"), std::string("a\0b", 3)}) {
         const Page page = site.get("leaderboard", {{"minimize", metric}});
         CHECK((page.status == 400 || Json::parse(page.body).at("boards").at(0).at("solutions").empty()));
     }

@@ -1,9 +1,10 @@
 #include "tuner/cli/report.hpp"
 
 #include "repo/origin_text.hpp"
+#include "repo/web/file_name.hpp"
 #include "repo/web/json_text.hpp"
-#include "support/files.hpp"
 #include "tuner/cli/findings.hpp"
+#include "tuner/cli/output_file.hpp"
 #include "tuner/cli/query.hpp"
 #include "tuner/cli/settings.hpp"
 #include "tuner/cli/summary.hpp"
@@ -34,37 +35,25 @@ report::ReportSettings report_settings(const campaign::Subject& subject, const O
     return settings;
 }
 
-/// Throws InputError if writing there would destroy what the report is made from.
+/// Empty for the standard output. Throws InputError.
 fs::path output_file(const campaign::Subject& subject, const Options& options, const std::string& named) {
-    std::string stem = subject.program.name;
-    std::ranges::replace_if(stem, [](unsigned char byte) { return std::isalnum(byte) == 0 && byte != '-'; }, '_');
-    fs::path file = named.empty() ? stem + "-report.html" : named;
-    for (const fs::path& input : {options.store_file(), subject.program.file, fs::path(options.program)}) {
-        if (std::error_code missing; fs::equivalent(file, input, missing)) {
-            throw InputError("-o {}: the report is made from this file; name another", file.string());
-        }
+    if (named == "-") {
+        return {};
     }
-    if (fs::is_directory(file) || !fs::is_directory(fs::absolute(file).parent_path())) {
-        throw InputError("-o {}: name a file in a folder that exists, such as report.html", file.string());
-    }
+    fs::path file = named.empty() ? web::plain_file_name(subject.program.name) + "-report.html" : named;
+    check_output(file, options);
     return file;
 }
 
 /// The contexts of each campaign. The one that `best` would judge comes first, then one's own, the latest first.
 std::vector<std::vector<repo::Context>> campaigns_in(std::vector<repo::History>& histories,
                                                      const campaign::Subject& subject, const Options& options) {
-    const auto is_foreign = [](const repo::History& history) { return !history.context.origin.is_local(); };
-    const std::span<const repo::History> own = std::ranges::stable_partition(histories, is_foreign);
-    std::vector<std::vector<repo::Context>> campaigns;
-    if (!own.empty()) {
-        std::vector<repo::Context> judged = contexts_to_judge(own, subject, scope_of(options));
-        std::erase_if(judged, [&](const repo::Context& context) {
-            return std::ranges::none_of(own, [&](const repo::History& one) { return one.context.same_as(context); });
-        });
-        if (!judged.empty()) {
-            campaigns.push_back(std::move(judged));
-        }
-    }
+    std::vector<repo::Context> judged = contexts_to_judge(histories, subject, scope_of(options));
+    std::erase_if(judged, [&](const repo::Context& context) {
+        return std::ranges::none_of(histories, [&](const repo::History& one) { return one.context.same_as(context); });
+    });
+    std::vector<std::vector<repo::Context>> campaigns(judged.empty() ? 0 : 1, judged);
+    std::ranges::stable_partition(histories, [](const repo::History& one) { return !one.context.origin.is_local(); });
     for (const repo::History& history : histories | std::views::reverse) {
         if (campaigns.empty() || campaigns[0].size() > 1 || !campaigns[0][0].same_as(history.context)) {
             campaigns.push_back({history.context});
@@ -73,12 +62,13 @@ std::vector<std::vector<repo::Context>> campaigns_in(std::vector<repo::History>&
     return campaigns;
 }
 
-class Compiler {
+/// Judges campaigns as `best` does, and adds them to a report.
+class Judge {
 public:
-    Compiler(const campaign::Subject& subject, std::span<const repo::History> histories, report::Report& report)
+    Judge(const campaign::Subject& subject, std::span<const repo::History> histories, report::Report& report)
         : subject_(subject), histories_(histories), report_(report) {}
 
-    /// Judges as `best` does. Returns the number of configurations, which is 0 if the program now allows none of them.
+    /// Returns the number of configurations, which is 0 if the program now allows none of them.
     std::size_t add(const std::vector<repo::Context>& contexts) {
         const auto history = std::ranges::find_if(
             histories_, [&](const repo::History& one) { return one.context.same_as(contexts[0]); });
@@ -87,7 +77,7 @@ public:
         if (ledger.entries().empty()) {
             return 0;
         }
-        const measure::Verdict verdict = judge(ledger);
+        const measure::Verdict verdict = measure::judge(ledger);
         report::Campaign campaign{ledger, *history, verdict};
         if (contexts[0].origin.is_local()) {
             campaign.warnings = doubts(subject_, ledger, verdict);
@@ -119,19 +109,19 @@ private:
 
 int write_report(const Options& options, const ReportOptions& own) {
     const campaign::Subject subject = queried_subject(options);
-    const fs::path file = own.output == "-" ? fs::path() : output_file(subject, options, own.output);
+    const fs::path file = output_file(subject, options, own.output);
     Query query = query_store(subject, options);
     if (query.histories.empty()) {
         throw RunError("{}", query.why_empty);
     }
     report::Report report(subject, report_settings(subject, options, own.full_reasons));
     const auto campaigns = campaigns_in(query.histories, subject, options);
-    Compiler compiler(subject, query.histories, report);
+    Judge judge(subject, query.histories, report);
     std::size_t configurations = 0;
     std::vector<std::string> warnings;
     for (const std::vector<repo::Context>& contexts : campaigns) {
         try {
-            const std::size_t added = compiler.add(contexts);
+            const std::size_t added = judge.add(contexts);
             configurations += contexts.size() == 1 ? added : 0;
         } catch (const InputError& error) {
             // One stranger's senseless sizes must not cost everyone else their report.
@@ -150,7 +140,7 @@ int write_report(const Options& options, const ReportOptions& own) {
         fmt::print("{}", report.html());
         return 0;
     }
-    write_file(file, report.html());
+    write_output(file, report.html());
     if (options.json) {
         fmt::print("{{\"file\":{},\"results\":{}}}\n", web::json_of(file.string()), configurations);
     } else {
