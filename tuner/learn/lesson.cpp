@@ -25,19 +25,6 @@ constexpr std::size_t most_for_inner_folds = 2000;
 /// Fewer points are dealt into inner folds several times, since one deal's verdict would be luck.
 constexpr std::size_t least_trials = 200;
 
-struct Split {
-    Rows training;
-    Rows held_out;
-};
-
-Split split(const Rows& rows, std::span<const std::size_t> folds, std::size_t fold) {
-    Split parts;
-    for (std::size_t at = 0; at < rows.size(); ++at) {
-        (folds[at] == fold ? parts.held_out : parts.training).push_back(rows[at]);
-    }
-    return parts;
-}
-
 /// Adds each rung's summed regret on `rows`, times `weight`.
 void add_regrets(const Ground& ground, const Rows& rows, std::span<const Rung> ladder, const Stakes& stakes,
                  double weight, std::span<double> sums) {
@@ -161,6 +148,14 @@ std::vector<std::size_t> deal_folds(const Ground& ground, const Rows& rows, cons
         folds[places[at].at] = groups % settings.folds;
     }
     return folds;
+}
+
+Split split(const Rows& rows, std::span<const std::size_t> folds, std::size_t fold) {
+    Split parts;
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+        (folds[at] == fold ? parts.held_out : parts.training).push_back(rows[at]);
+    }
+    return parts;
 }
 
 std::size_t choose_rung(const Ground& ground, const Rows& rows, std::span<const Rung> ladder,

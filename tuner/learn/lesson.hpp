@@ -36,6 +36,13 @@ std::size_t choose_rung(const Ground& ground, const Rows& rows, std::span<const 
 /// The fold of each of `rows`. Points with equal features share a fold, and each fold gets its share of each winner.
 std::vector<std::size_t> deal_folds(const Ground& ground, const Rows& rows, const Settings& settings);
 
+struct Split {
+    Rows training;
+    Rows held_out;
+};
+
+Split split(const Rows& rows, std::span<const std::size_t> folds, std::size_t fold);
+
 struct Lesson {
     /// Fitted to all the points.
     std::vector<Rung> ladder;

@@ -1,0 +1,1 @@
+paretune_suite(paretune_learn paretune_user)

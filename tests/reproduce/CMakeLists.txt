@@ -1,0 +1,1 @@
+paretune_suite(paretune_reproduce paretune_user)

@@ -1,0 +1,1 @@
+paretune_module(reproduce paretune_learn paretune_exchange)
