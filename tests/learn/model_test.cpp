@@ -29,7 +29,7 @@ void add_point(Problem& problem, const Values& inputs, const Values& costs) {
 }
 
 /// Features from 8 to 4096, and costs with 2% of noise.
-Problem generate(std::size_t points, std::size_t features, const Law& law, std::uint64_t seed = 1) {
+Problem draw_problem(std::size_t points, std::size_t features, const Law& law, std::uint64_t seed = 1) {
     Random random(seed);
     Problem problem;
     for (std::size_t point = 0; point < points; ++point) {
@@ -43,7 +43,7 @@ Problem generate(std::size_t points, std::size_t features, const Law& law, std::
 }
 
 Score on_fresh_points(const Selector& selector, std::size_t features, const Law& law) {
-    const Problem fresh = generate(2000, features, law, 99);
+    const Problem fresh = draw_problem(2000, features, law, 99);
     return score(fresh, selector.picks(fresh));
 }
 
@@ -66,7 +66,7 @@ TEST_CASE("a score compares picks with the oracle") {
 }
 
 TEST_CASE("a product of features is found, without the idle ones") {
-    const Problem problem = generate(400, 4, offload);
+    const Problem problem = draw_problem(400, 4, offload);
     const Selector selector = fit_selector(problem, {.depth = 1, .family = Family::ratio_tree});
     CHECK_CONTAINS(selector_text(problem, selector), "b^2 / c <= ");
     CHECK(selector.numbers() == 5);
@@ -76,7 +76,7 @@ TEST_CASE("a product of features is found, without the idle ones") {
 }
 
 TEST_CASE("a power law needs few points") {
-    const Selector selector = fit_selector(generate(30, 4, offload), {.family = Family::power_law});
+    const Selector selector = fit_selector(draw_problem(30, 4, offload), {.family = Family::power_law});
     CHECK(on_fresh_points(selector, 4, offload).accuracy() > 0.95);
 }
 
@@ -84,7 +84,7 @@ TEST_CASE("steps that no power law fits get a tree, and limits on its size hold"
     const Law cache = [](const Values& x) {
         return Values{x[0] > 100 && x[0] < 900 ? 1 : 1.6, x[1] > 500 ? 1.1 : 1.4, 1.3};
     };
-    const Problem problem = generate(2500, 3, cache);
+    const Problem problem = draw_problem(2500, 3, cache);
     const Lesson lesson = learn(problem, {.folds = 3});
     CHECK(lesson.ladder[lesson.chosen].family == Family::tree);
     CHECK(lesson.selector().features() == std::vector<std::size_t>{0, 1});
@@ -97,7 +97,7 @@ TEST_CASE("steps that no power law fits get a tree, and limits on its size hold"
 TEST_CASE("what was learned by heart earns nothing on held-out points") {
     Random random(5);
     const Problem problem =
-        generate(60, 3, [&](const Values&) { return Values{1 + random.uniform(), 1 + random.uniform()}; });
+        draw_problem(60, 3, [&](const Values&) { return Values{1 + random.uniform(), 1 + random.uniform()}; });
     const Lesson lesson = learn(problem, {.family = Family::ratio_tree, .folds = 4});
     CHECK(score(problem, lesson.ladder.back().selector.picks(problem)).accuracy() > 0.8);
     CHECK(lesson.rung_scores.back().accuracy() < 0.65);
@@ -105,7 +105,7 @@ TEST_CASE("what was learned by heart earns nothing on held-out points") {
 }
 
 TEST_CASE("a point's own costs play no part in its held-out pick") {
-    Problem problem = generate(24, 3, offload);
+    Problem problem = draw_problem(24, 3, offload);
     const Settings settings{.depth = 2, .family = Family::ratio_tree, .folds = 3};
     const std::vector<std::size_t> before = learn(problem, settings).held_out_picks;
     for (const std::size_t point : {0, 7, 15}) {

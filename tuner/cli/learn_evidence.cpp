@@ -158,7 +158,7 @@ Evidence gather_evidence(const Options& options, const SelectorOptions& selector
             is_table(options.program) ? table_evidence(options, selector.question) : std::nullopt) {
         return std::move(*table);
     }
-    Evidence evidence{.subject = load_subject(options)};
+    Evidence evidence{.subject = queried_subject(options)};
     const campaign::Subject& subject = *evidence.subject;
     evidence.name = subject.program.name;
     Options all_inputs = options;
