@@ -58,7 +58,7 @@ std::string random_formula(Random& random, int depth) {
                                                 "({0} if {1} else {2})",
                                                 "({0} in [{1}, {2}])",
                                                 "({0} not in range(T))",
-                                                "[4, {0}, 0][{1}]",
+                                                "[4, T, 0][{0}]",
                                                 "min({0}, {1}, {2})",
                                                 "max([{0}, {1}])",
                                                 "abs({0})",
@@ -79,7 +79,7 @@ TEST_CASE("a constraint in C holds just where it does in Python") {
     const Bindings config{{"T", std::int64_t{4}}, {"MODE", "a"}};
     Random random(3);
     std::string checks;
-    std::string expected;
+    std::vector<std::pair<std::string, std::string>> expected;
     for (int formula = 0; formula < 200; ++formula) {
         const Rules rules{{{"half", Expression("n // 2 + T", names)}}, {Expression(random_formula(random, 3), names)}};
         const std::optional<std::string> code = c_condition(rules, rules.constraints[0], config, inputs);
@@ -87,15 +87,18 @@ TEST_CASE("a constraint in C holds just where it does in Python") {
         checks += fmt::format("for (k = 0; k < 35; ++k) {{ in->n = k % 7 - 2; in->m = k / 7 - 1; bad = 0; holds = {}; "
                               "putchar(holds && !bad ? '1' : '0'); }} putchar('\\n');\n",
                               *code);
+        std::string& truths = expected.emplace_back(rules.constraints[0].text(), "").second;
         for (std::int64_t k = 0; k < 35; ++k) {
-            expected += rules.allow(config, {{"n", k % 7 - 2}, {"m", k / 7 - 1}}) ? '1' : '0';
+            truths += rules.allow(config, {{"n", k % 7 - 2}, {"m", k / 7 - 1}}) ? '1' : '0';
         }
-        expected += '\n';
     }
     std::string source = "#include <stdio.h>\n" + inputs.declaration(checks) + c_helpers(checks) +
                          "int main(void) { $inputs own, *in = &own; int k, bad, holds;\n" + checks + "return 0; }\n";
     std::ranges::replace(source, '$', 'x');
-    CHECK(run_in_both_languages(testing::Folder(), source) == expected);
+    const std::string printed = run_in_both_languages(testing::Folder(), source);
+    for (std::size_t at = 0; at < expected.size(); ++at) {
+        CHECK_MESSAGE(printed.substr(36 * at, 35) == expected[at].second, expected[at].first);
+    }
 }
 
 TEST_CASE("each kind of model picks in C as it does here") {

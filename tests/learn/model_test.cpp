@@ -75,9 +75,12 @@ TEST_CASE("a product of features is found, without the idle ones") {
           0.05);
 }
 
-TEST_CASE("a power law needs few points") {
-    const Selector selector = fit_selector(draw_problem(30, 4, offload), {.family = Family::power_law});
-    CHECK(on_fresh_points(selector, 4, offload).accuracy() > 0.95);
+TEST_CASE("a power law makes more of a few points than a tree") {
+    const auto accuracy = [problem = draw_problem(30, 4, offload)](Family family) {
+        return on_fresh_points(fit_selector(problem, {.family = family}), 4, offload).accuracy();
+    };
+    CHECK(accuracy(Family::power_law) > 0.9);
+    CHECK(accuracy(Family::power_law) > accuracy(Family::tree) + 0.03);
 }
 
 TEST_CASE("steps that no power law fits get a tree, and limits on its size hold") {

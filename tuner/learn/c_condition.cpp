@@ -186,6 +186,9 @@ private:
     }
 
     std::string element(const Node& node) {
+        if (!is_known(*node.operands[0])) {
+            throw Untranslatable();
+        }
         const std::vector<std::string> all = items(*node.operands[0]);
         const std::string index = number(node, 1);
         std::string code = "(";

@@ -243,9 +243,7 @@ private:
             return place < std::ranges::find(heading_.names, question.metric);
         });
         const bool is_parameter = question.chosen.empty() && leads && !is_device && (has_hint || own.is_mostly_text());
-        Column result{is_device ? "device" : name, is_parameter           ? Role::parameter
-                                                   : own.is_mostly_text() ? Role::label
-                                                                          : Role::given};
+        Column result{is_device ? "device" : name, is_parameter ? Role::parameter : Role::given};
         const bool is_feature =
             std::ranges::count(question.features, name) > 0 ||
             (!is_parameter && !question.names(name) && std::ranges::count(question.ignored, name) == 0);
