@@ -124,6 +124,27 @@ def test_pulled_results_are_marked_and_stay_text(page: Page, report: str) -> Non
     expect(page.locator("img")).to_have_count(0)
 
 
+def test_a_document_draws_its_tables_bars_and_trees(page: Page, report: str) -> None:
+    def node(text: str, *branches: object) -> object:
+        return {"text": text, "note": "", "answer": "yes", "branches": branches}
+
+    table = {"caption": "", "headings": ["errors"], "rows": [["10 (4%)"], ["9 (3%)"]], "marked": [[0, 0]]}
+    bars = {"name": "ours", "style": "bars", "points": [{"x": 0, "y": 5}, {"x": 1, "y": None}]}
+    plot = {"title": "Bars", "x": {"categories": ["a", "b"]}, "y": {"log": True}, "series": [bars]}
+    tree = {"title": "Tree", "root": node(HOSTILE, node("CPU"), node("GPU"))}
+    blocks = [{"kind": "table", **table}, {"kind": "plot", **plot}, {"kind": "tree", **tree}]
+    visit(page, report)
+    page.evaluate("blocks => (fill(document.body), showDocument({title: 'T', subtitle: '', blocks}))", blocks)
+    settle(page)
+    page.get_by_role("button", name="errors").click()
+    assert column(page.locator("table"), "errors") == ["9 (3%)", "10 (4%)"]
+    expect(page.locator("mark")).to_have_text("10 (4%)")
+    assert [bar["y"] for bar in series(figure(page, "Bars"))["ours"]] == [5]
+    with page.expect_download() as download:
+        figure(page, "Tree").get_by_role("button", name="Save as SVG").click()
+    assert {HOSTILE, "CPU", "GPU"} <= set(ElementTree.parse(download.value.path()).getroot().itertext())
+
+
 def test_a_shell_reads_a_command_as_the_words_it_was_made_from(page: Page, report: str, tmp_path: Path) -> None:
     visit(page, report)
     words = [HOSTILE, "", "a b", "~", "=ls", "*", "!!", "é\n\x1b[201~;id\u202e'", "a\tb"]

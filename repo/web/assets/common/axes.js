@@ -57,7 +57,8 @@ function scaleOptions(axis, [min, max], values, {theme, length, upright, width})
     const ticks = axis.categories ? axis.categories.map((_, index) => index)
         : few && few.size > 2 && few.size <= 12 ? [...few].filter(value => value >= min && value <= max).sort(compareValues)
         : (axis.log ? logTicks : linearTicks)(min / unit.factor, max / unit.factor, count, whole).map(tick => tick * unit.factor);
-    const longest = upright ? Math.min(48, Math.floor(width / 18)) : 28;
+    // Chart.js gives an upright axis no more than half the width.
+    const longest = upright ? Math.min(48, Math.floor((width / 2 - (axis.label ? 65 : 20)) / 7.5)) : 28;
     const font = {family: theme.font, size: 12};
     return {
         type: axis.log && !axis.categories ? "logarithmic" : "linear",

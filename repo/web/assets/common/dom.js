@@ -74,7 +74,8 @@ function badge(text, tone = "") {
 }
 
 function codeBox(text) {
-    const code = el("code", text);
+    // Each word is a box of its own, so that no line ends after an option's dashes.
+    const code = el("code", text.split(/(\s+)/).map((part, index) => (index % 2 === 0 ? el("span", part) : part)));
     const copy = button("Copy", () => {
         // navigator.clipboard is missing on a page served over plain HTTP.
         getSelection().selectAllChildren(code);

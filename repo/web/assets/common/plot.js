@@ -23,11 +23,13 @@ function thinned(points, plot, bounds) {
     });
 }
 
-function datasetOf(series, plot, bounds, theme) {
+function datasetOf(series, plot, bounds, theme, width) {
     const {colour, points} = series;
     const crowded = points.length > 400;
     // With `segment`, Chart.js draws lines on the context itself, where SvgCanvas sees them.
     const line = {showLine: true, borderWidth: 2, segment: {}, pointRadius: points.length > 60 ? 0 : 3, order: 2};
+    const abreast = plot.overlaid ? 1 : plot.series.filter(other => other?.style === "bars").length;
+    const slot = plot.y.categories ? plot.height / plot.y.categories.length : width / (plot.x.categories?.length ?? 1);
     const looks = {
         dots: {pointRadius: crowded ? 2.5 : 3.5, borderWidth: 0, backgroundColor: translucent(colour, crowded ? 0.4 : 0.62), order: 3},
         line,
@@ -35,7 +37,7 @@ function datasetOf(series, plot, bounds, theme) {
         front: {...line, stepped: series.stepped ?? "before", pointRadius: points.length > 150 ? 2 : 4},
         marked: {pointStyle: "rectRot", pointRadius: 8, pointHoverRadius: 9, borderColor: theme.paper, borderWidth: 1.5, order: 1},
         notch: {pointStyle: "line", rotation: plot.y.categories ? 90 : 0, pointRadius: 9, pointHoverRadius: 9, borderWidth: 2.5, hoverBorderWidth: 3, order: 1},
-        bars: {type: "bar", indexAxis: plot.y.categories ? "y" : "x", grouped: !plot.overlaid, maxBarThickness: 44, order: 4},
+        bars: {type: "bar", indexAxis: plot.y.categories ? "y" : "x", grouped: !plot.overlaid, categoryPercentage: Math.min(0.8, (56 * abreast) / slot), order: 4},
     };
     const ordered = series.style === "front" ? points.toSorted((a, b) => a.x - b.x) : points;
     return {
@@ -156,7 +158,7 @@ function plotConfig(plot, zoomed, theme, width) {
         drawLabels(chart, allSeries, thresholds, theme);
     };
     return {
-        data: {datasets: allSeries.map(series => datasetOf(series, plot, bounds, theme))},
+        data: {datasets: allSeries.map(series => datasetOf(series, plot, bounds, theme, width))},
         plugins: [{id: "decorations", afterDatasetsDraw: decorate}],
         options: {
             scales,

@@ -8,7 +8,7 @@ function comparisonTable(entries, goal, choose) {
         return [
             el("button.link.name", {type: "button", onclick: () => choose(campaign)}, shortened(platform.device, 80)),
             el("small", shortened(platform.driver, 60)),
-            origin !== "local" && badge(originText(campaign.contexts[0]), "warn"),
+            origin !== "local" && el("small.foreign", originText(campaign.contexts[0])),
         ];
     };
     const hasAny = valueIn => entries.some(entry => valueIn(entry));
