@@ -5,6 +5,7 @@
 #include "repo/web/json_text.hpp"
 #include "repo/web/selection.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace paretune::web {

@@ -5,6 +5,8 @@
 #include "repo/rows.hpp"
 #include "support/hash.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <set>
