@@ -84,12 +84,6 @@ public:
             campaign.options = verdict.best == nullptr ? "" : build_options(subject_, ledger, verdict.best->config);
         }
         campaign.why = verdict.best == nullptr ? why_nothing_wins(subject_, ledger) : "";
-        const auto is_outside = [&](const repo::Result& result) { return ledger.find(result.config) == nullptr; };
-        if (const std::size_t outside = std::ranges::count_if(history->results, is_outside); outside > 0) {
-            campaign.warnings.push_back(
-                fmt::format("left out: {} that the program's present values, constraints or reference rule out",
-                            counted(outside, "result")));
-        }
         report_.add(campaign);
         return ledger.entries().size();
     }

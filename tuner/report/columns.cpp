@@ -3,6 +3,7 @@
 #include "repo/web/json_text.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <set>
@@ -27,30 +28,41 @@ std::string rounded(double value) {
                              std::to_chars(digits.begin(), digits.end(), value, std::chars_format::general, 6).ptr);
 }
 
-/// The result that speaks for an entry: its failure, if it has one.
-const repo::Result& shown(const Entry* entry) {
-    const repo::Result* failure = entry->failure();
-    return failure != nullptr ? *failure : *entry->results.front();
-}
+/// A JSON list that grows.
+class Column {
+public:
+    void add(std::string_view json) { text_.append(text_.empty() ? "" : ",").append(json); }
+    void add_flag(bool flag) { add(flag ? "1" : "0"); }
+    std::string json() const { return "[" + text_ + "]"; }
+
+private:
+    std::string text_;
+};
 
 /// {"values": each distinct one, "of": which one each entry has}.
-std::string coded(std::span<const Entry* const> entries, const auto& value_of, const auto& encode) {
-    std::map<std::decay_t<decltype(value_of(entries.front()))>, std::size_t> codes;
-    std::vector<std::string> values;
-    const std::string column = json_list(entries, [&](const Entry* entry) {
-        const auto [place, is_new] = codes.try_emplace(value_of(entry), values.size());
+template <typename Key>
+class CodedColumn {
+public:
+    /// `encode()` gives the JSON of a new one.
+    void add(const Key& key, const auto& encode) {
+        const auto [place, is_new] = codes_.try_emplace(key, codes_.size());
         if (is_new) {
-            values.push_back(encode(place->first, entry));
+            values_.add(encode());
         }
-        return fmt::to_string(place->second);
-    });
-    return json_object({{"values", json_list(values, std::identity())}, {"of", column}});
-}
+        of_.add(fmt::format_int(place->second).c_str());
+    }
+    std::string json() const { return json_object({{"values", values_.json()}, {"of", of_.json()}}); }
+
+private:
+    std::map<Key, std::size_t> codes_;
+    Column values_;
+    Column of_;
+};
 
 /// [[name, column], ...]
-std::string named_columns(const auto& names, const auto& column_of) {
-    return json_list(names,
-                     [&](const std::string& name) { return fmt::format("[{},{}]", json_of(name), column_of(name)); });
+std::string named_json(const auto& columns) {
+    return json_list(columns,
+                     [](const auto& one) { return fmt::format("[{},{}]", json_of(one.first), one.second.json()); });
 }
 
 /// The watched ones, and the commonest of the rest: a stranger's results may each bring new ones.
@@ -76,59 +88,65 @@ std::set<std::string> metric_names(std::span<const Entry* const> entries, std::s
 std::string columns_json(std::span<const Entry* const> entries, std::span<const space::Parameter> parameters,
                          std::span<const std::string> watched,
                          const std::function<std::string(const repo::Result&)>& reason_of) {
-    const auto column = [&](const auto& cell) { return json_list(entries, cell); };
-    const auto flags = [&](const auto& holds) {
-        return column([&](const Entry* one) { return holds(one) ? "1" : "0"; });
-    };
-    const auto plain = [](const auto& value, const Entry*) { return json_of(value); };
-    const auto parameter = [&](const space::Parameter& one) {
-        const auto value_of = [&](const Entry* entry) -> const Scalar& { return entry->config.at(one.name); };
-        return fmt::format("[{},{}]", json_of(one.name), coded(entries, value_of, plain));
-    };
-    const auto metric = [&](const std::string& name) {
-        return column([&](const Entry* entry) {
-            const auto found = entry->metrics.find(name);
-            return found == entry->metrics.end() ? "null" : rounded(found->second);
-        });
-    };
-    // The samples of one input say nothing about a mean over several.
-    std::set<std::string> sampled;
-    if (!entries.empty() && entries.front()->results.size() == 1) {
-        sampled.insert(watched.begin(), watched.end());
-        sampled.insert("time");
+    std::vector<std::pair<std::string, CodedColumn<Scalar>>> settings;
+    std::ranges::transform(parameters, std::back_inserter(settings),
+                           [](const space::Parameter& one) { return std::pair(one.name, CodedColumn<Scalar>()); });
+    std::map<std::string, Column> metrics;
+    for (const std::string& name : metric_names(entries, watched)) {
+        metrics.try_emplace(name);
     }
-    const auto samples = [&](const std::string& name) {
-        return column([&](const Entry* entry) {
-            const auto found = shown(entry).samples.find(name);
-            return found == shown(entry).samples.end() ? "[]" : json_list(found->second, rounded);
-        });
-    };
-    const auto failure = [](const Entry* one) {
-        return std::pair(shown(one).status, std::string_view(shown(one).reason));
-    };
-    const auto failure_json = [&](const auto& key, const Entry* one) {
-        return json_object({{"status", json_of(name_of(key.first))}, {"reason", json_of(reason_of(shown(one)))}});
-    };
-    const auto is_verified = [](const Entry* one) {
-        return std::ranges::all_of(one->results, [](const auto& result) { return result && result->verified; });
-    };
+    // The samples of one input say nothing about a mean over several.
+    std::map<std::string, Column> samples;
+    if (!entries.empty() && entries.front()->results.size() == 1) {
+        samples.try_emplace("time");
+        std::ranges::for_each(watched, [&](const std::string& name) { samples.try_emplace(name); });
+    }
+    CodedColumn<std::pair<repo::Status, std::string_view>> outcome;
+    CodedColumn<repo::Stage> stage;
+    Column id, stopped_early, deadline, verified, unacceptable, first_ms, measured_ms;
     const std::int64_t start = entries.empty() ? 0 : entries.front()->first_measured_at / 1000;
-    const auto since_start = [&](std::int64_t microseconds) { return fmt::to_string(microseconds / 1000 - start); };
-    return json_object(
-        {{"id", column([](const Entry* one) { return fmt::format("\"{:.{}}\"", shown(one).id, id_digits); })},
-         {"parameters", json_list(parameters, parameter)},
-         {"outcome", coded(entries, failure, failure_json)},
-         {"stage", coded(
-                       entries, [](const Entry* one) { return name_of(shown(one).stage); }, plain)},
-         {"metrics", named_columns(metric_names(entries, watched), metric)},
-         {"samples", named_columns(sampled, samples)},
-         {"stopped_early", flags([](const Entry* one) { return shown(one).stopped_early; })},
-         {"deadline", column([](const Entry* one) { return rounded(shown(one).deadline); })},
-         {"verified", flags(is_verified)},
-         {"unacceptable", flags([](const Entry* one) { return one->costs && !one->is_acceptable; })},
-         {"start_ms", fmt::to_string(start)},
-         {"first_ms", column([&](const Entry* one) { return since_start(one->first_measured_at); })},
-         {"measured_ms", column([&](const Entry* one) { return since_start(shown(one).measured_at); })}});
+
+    // One pass, since the entries lie scattered in memory.
+    for (const Entry* entry : entries) {
+        const repo::Result* failure = entry->failure();
+        const repo::Result& shown = failure != nullptr ? *failure : *entry->results.front();
+        for (auto& [name, column] : settings) {
+            const Scalar& value = entry->config.at(name);
+            column.add(value, [&] { return json_of(value); });
+        }
+        for (auto& [name, column] : metrics) {
+            const auto found = entry->metrics.find(name);
+            column.add(found == entry->metrics.end() ? "null" : rounded(found->second));
+        }
+        for (auto& [name, column] : samples) {
+            const auto found = shown.samples.find(name);
+            column.add(found == shown.samples.end() ? "[]" : json_list(found->second, rounded));
+        }
+        outcome.add({shown.status, shown.reason}, [&] {
+            return json_object({{"status", json_of(name_of(shown.status))}, {"reason", json_of(reason_of(shown))}});
+        });
+        stage.add(shown.stage, [&] { return json_of(name_of(shown.stage)); });
+        id.add(json_of(shown.id.substr(0, id_digits)));
+        stopped_early.add_flag(shown.stopped_early);
+        deadline.add(rounded(shown.deadline));
+        verified.add_flag(std::ranges::all_of(entry->results, [](const auto& one) { return one && one->verified; }));
+        unacceptable.add_flag(entry->costs && !entry->is_acceptable);
+        first_ms.add(fmt::to_string(entry->first_measured_at / 1000 - start));
+        measured_ms.add(fmt::to_string(shown.measured_at / 1000 - start));
+    }
+    return json_object({{"id", id.json()},
+                        {"parameters", named_json(settings)},
+                        {"outcome", outcome.json()},
+                        {"stage", stage.json()},
+                        {"metrics", named_json(metrics)},
+                        {"samples", named_json(samples)},
+                        {"stopped_early", stopped_early.json()},
+                        {"deadline", deadline.json()},
+                        {"verified", verified.json()},
+                        {"unacceptable", unacceptable.json()},
+                        {"start_ms", fmt::to_string(start)},
+                        {"first_ms", first_ms.json()},
+                        {"measured_ms", measured_ms.json()}});
 }
 
 } // namespace paretune::report

@@ -5,6 +5,7 @@
 #include "tuner/report/page.hpp"
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -16,14 +17,22 @@ using web::json_list;
 using web::json_object;
 using web::json_of;
 
-/// The entries that have an outcome on all their inputs, in the order first tried.
-std::vector<const Entry*> in_order_tried(const Campaign& campaign) {
-    std::vector<const Entry*> rows;
+struct Rows {
+    /// Those that have an outcome on all their inputs, in the order first tried.
+    std::vector<const Entry*> entries;
+    /// How many results the ledger did not take.
+    std::size_t left_out = 0;
+};
+
+Rows rows_of(const Campaign& campaign) {
+    Rows rows;
     std::unordered_set<const Entry*> seen;
     for (const repo::Result& result : campaign.history.results) {
         const Entry* entry = campaign.ledger.find(result.config);
-        if (entry != nullptr && (!entry->metrics.empty() || entry->failure() != nullptr) && seen.insert(entry).second) {
-            rows.push_back(entry);
+        if (entry == nullptr) {
+            ++rows.left_out;
+        } else if ((!entry->metrics.empty() || entry->failure() != nullptr) && seen.insert(entry).second) {
+            rows.entries.push_back(entry);
         }
     }
     return rows;
@@ -84,13 +93,14 @@ std::string Report::verdict_json(const Campaign& campaign, std::span<const Entry
 }
 
 void Report::add(const Campaign& campaign) {
-    const std::vector<const Entry*> rows = in_order_tried(campaign);
+    const auto [rows, left_out] = rows_of(campaign);
     const auto reason_of = [&](const repo::Result& result) {
         return settings_.has_full_reasons ? result.reason : censor_.reason(result);
     };
     const auto context_json = [](const repo::Context& context) { return json_of(context); };
     campaigns_.push_back(json_object(
         {{"contexts", json_list(campaign.ledger.contexts(), context_json)},
+         {"leftOut", fmt::to_string(left_out)},
          {"verdict", verdict_json(campaign, rows)},
          {"columns", columns_json(rows, subject_->program.space.parameters, subject_->goal.watched(), reason_of)}}));
 }

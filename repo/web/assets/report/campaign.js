@@ -1,7 +1,10 @@
 // A campaign is the results of one device on one input, or on several together. tuner/report/ writes it as columns.
 
+/** Objects made from this inherit no name, not even __proto__, and unlike those made from null they stay quick. */
+const BARE = Object.create(null);
+
 function rowOf({columns, contexts}, n) {
-    const [config, metrics, samples] = [Object.create(null), Object.create(null), Object.create(null)];
+    const [config, metrics, samples] = [Object.create(BARE), Object.create(BARE), Object.create(BARE)];
     for (const [name, column] of columns.parameters) {
         config[name] = column.values[column.of[n]];
     }

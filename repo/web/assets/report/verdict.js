@@ -49,5 +49,6 @@ function verdictCard({campaign, rows, report, opener}) {
             contexts.length > 1 && ["Inputs", `Each figure is the geometric mean over ${contexts.length} inputs.`],
             verdict.options && ["Options", codeBox(verdict.options)],
         ]),
+        campaign.leftOut > 0 && el("p.note", `Left out: ${counted(campaign.leftOut, "result")} that the program’s present values, constraints or reference rule out.`),
         verdict.warnings.map(text => el("p.warning", `${text[0].toUpperCase()}${text.slice(1)}.`)));
 }
