@@ -42,7 +42,6 @@ def time_report(binary: str, folder: Path, page: Page) -> None:
     command = [binary, "report", str(folder / "blur.json"), "--store", str(folder / "own.db"), "-o", str(file)]
     show("write the report", lambda: subprocess.run(command, check=True, capture_output=True))
     print(f"| its size | {file.stat().st_size / 1e6:.0f} MB |")
-    show("open it, until the verdict", lambda: (page.goto(file.as_uri()), page.wait_for_selector(".verdict")))
     show("open it, until all is drawn", partial(visit, page, file.as_uri()))
     axes = iter(["time_min", "time_expected", "time"])
     show("change an axis", lambda: (page.get_by_label("X axis").select_option(label=next(axes)), page.evaluate(DRAWN)))
