@@ -30,7 +30,7 @@ INLINE intn bins_of(__global const ushort* depths, int2 size, int4 sample, __glo
     intn bins = 0;
 #pragma unroll
     for (int line = 2; line <= BINS; ++line) {
-        bins = value < candidates[line * vectors] ? bins : bins + 1;
+        bins += reaches(value, candidates[line * vectors]);
     }
     return bins;
 }
@@ -79,11 +79,16 @@ __kernel void count_sorted(__global const WIDE(uchar)* sorted, int vectors, __gl
     for (int bin = 0; bin < BINS; ++bin) {
         counts[bin] = add ? histograms[bin * vectors] : (intn)0;
     }
-    for (int place = starts[row]; place < starts[row + 1]; ++place) {
-        const intn bins = TO_INT(sorted[(size_t)place * vectors + vector]);
+    // Four bits for each bin fit one word, and count up to 15 samples at a time.
+    const int end = starts[row + 1];
+    for (int first = starts[row]; first < end; first += 15) {
+        WIDE(uint) packed = 0;
+        for (int place = first; place < MIN(first + 15, end); ++place) {
+            packed += (WIDE(uint))1 << 4 * WIDE(convert_uint)(sorted[(size_t)place * vectors + vector]);
+        }
 #pragma unroll
         for (int bin = 0; bin < BINS; ++bin) {
-            counts[bin] = bins == bin ? counts[bin] + 1 : counts[bin];
+            counts[bin] += WIDE(as_int)(packed >> 4 * bin & 15);
         }
     }
 #pragma unroll

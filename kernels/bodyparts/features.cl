@@ -31,6 +31,11 @@ INLINE intn probe(__global const ushort* depths, int2 size, Pixels at, intn offs
     return (inside & (depth != 0)) != 0 ? depth : (intn)FAR;
 }
 
+// 1 where the value reaches the threshold, and otherwise 0. Oclgrind miscounts if this is written as a comparison.
+INLINE intn reaches(intn value, intn threshold) {
+    return -((threshold - 1 - value) >> 31);
+}
+
 // Takes each pixel from its node down to a leaf.
 INLINE intn descend(__global const int* nodes, intn node, __global const ushort* depths, int2 size, Pixels at) {
 #if TOGETHER
@@ -43,15 +48,14 @@ INLINE intn descend(__global const int* nodes, intn node, __global const ushort*
         }
         const intn second = test[SECOND_OFFSET] == 0 ? at.depth : probe(depths, size, at, test[SECOND_OFFSET]);
         const intn value = probe(depths, size, at, test[FIRST_OFFSET]) - second;
-        node = value < test[THRESHOLD] ? (intn)test[CHILD] : (intn)(test[CHILD] + 1);
+        node = test[CHILD] + reaches(value, test[THRESHOLD]);
         shared = FIRST(node);
     }
 #endif
     for (intn child; child = gather_ints(nodes + CHILD, 4 * node), any_lane(child);) {
         const intn value = probe(depths, size, at, gather_ints(nodes + FIRST_OFFSET, 4 * node)) -
                            probe(depths, size, at, gather_ints(nodes + SECOND_OFFSET, 4 * node));
-        const intn next = value < gather_ints(nodes + THRESHOLD, 4 * node) ? child : child + 1;
-        node = child != 0 ? next : node;
+        node = child != 0 ? child + reaches(value, gather_ints(nodes + THRESHOLD, 4 * node)) : node;
     }
     return node;
 }

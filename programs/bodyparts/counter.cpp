@@ -100,7 +100,8 @@ void Counter::route(Chunk& chunk, const Level& level) const {
         const auto [first, present] = level.rows[chunk.rows[sample]];
         const std::uint32_t own = 1U << chunk.parts[sample];
         if (present != 0 && (present & own) == 0) {
-            throw InputError("{}: its images have changed since the forest's last level; train a new forest", source_.name);
+            throw InputError("{}: its images have changed since the forest's last level; train a new forest",
+                             source_.name);
         }
         chunk.rows[sample] = present == 0 ? -1 : first + std::popcount(present & (own - 1));
     }
@@ -130,8 +131,8 @@ void Counter::add(const Chunk& chunk, const Batch& batch, bool is_first) {
         device_.fill({histograms_.counts.handle, batch.rows * histograms_.row_size() * sizeof(cl_uint)}, cl_uint{0});
     }
     device_.write(entries_, host_entries_.data(), count * sizeof(cl_int2));
-    histograms_.run(visit_, count, chunk.depths, size_, chunk.samples, candidates_, histograms_.vectors, entries_, count,
-                    sorts_ ? sorted_ : histograms_.counts);
+    histograms_.run(visit_, count, chunk.depths, size_, chunk.samples, candidates_, histograms_.vectors, entries_,
+                    count, sorts_ ? sorted_ : histograms_.counts);
     if (sorts_) {
         histograms_.run(count_sorted_, batch.rows, sorted_, histograms_.vectors, starts_, batch.rows,
                         cl_int{is_first ? 0 : 1}, histograms_.counts);

@@ -26,11 +26,11 @@ std::vector<Candidate> draw_candidates(const Recipe& recipe, int tree, int level
             return Offset{static_cast<std::int16_t>(between(random, -reach, reach)),
                           static_cast<std::int16_t>(between(random, -reach, reach))};
         };
-        candidates.push_back({offset(),
-                              2 * feature < recipe.features ? offset() : Offset(),
-                              {between(random, -900, -300), between(random, -299, -90), between(random, -89, -20),
-                               between(random, -19, 19), between(random, 20, 89), between(random, 90, 299),
-                               between(random, 300, 900)}});
+        candidates.push_back(
+            {offset(),
+             2 * feature < recipe.features ? offset() : Offset(),
+             {between(random, -900, -300), between(random, -299, -90), between(random, -89, -20),
+              between(random, -19, 19), between(random, 20, 89), between(random, 90, 299), between(random, 300, 900)}});
     }
     return candidates;
 }

@@ -79,7 +79,8 @@ private:
 
     /// Draws its numbers in a fixed order, which a function's arguments lack.
     Joint bent(const Joint& joint, const std::array<double, 6>& ranges) {
-        const Vector angles = {between(ranges[0], ranges[1]), between(ranges[2], ranges[3]), between(ranges[4], ranges[5])};
+        const Vector angles = {between(ranges[0], ranges[1]), between(ranges[2], ranges[3]),
+                               between(ranges[4], ranges[5])};
         return joint.turned(angles.x, angles.y, angles.z);
     }
 

@@ -45,7 +45,9 @@ bool is_sound(const Forest& forest) {
     const auto size = std::ssize(forest.nodes);
     for (long index = 0; index < size; ++index) {
         const auto& [test, tree, present, first_count] = forest.nodes[index];
-        const auto is_near = [](Offset offset) { return std::max(std::abs(offset.x), std::abs(offset.y)) <= longest_offset; };
+        const auto is_near = [](Offset offset) {
+            return std::max(std::abs(offset.x), std::abs(offset.y)) <= longest_offset;
+        };
         if (!is_near(test.first) || !is_near(test.second) || !within(tree, 0, forest.recipe.trees - 1) ||
             (test.child != 0 && !within(test.child, index + 1, size - 2)) ||
             std::size_t{first_count} + std::popcount(present) > forest.counts.size()) {
@@ -120,7 +122,8 @@ Forest read_forest(const std::filesystem::path& file) {
     }
     const auto require = [&](bool holds) {
         if (!holds) {
-            throw InputError("{}: the forest is damaged or cut short; copy it again, or remove it and train anew", file.string());
+            throw InputError("{}: the forest is damaged or cut short; copy it again, or remove it and train anew",
+                             file.string());
         }
     };
     require(whole.size() >= signature.size() + 2 * hash_size + sizeof(Header));

@@ -22,7 +22,8 @@ std::string class_name(int number) {
 Frame read_depth(const std::filesystem::path& file, double units) {
     datasets::Image image = datasets::read_image(file);
     if (image.channels != 1 || image.max_value <= 255) {
-        throw InputError("{}: it is not a depth image; save the depths as a 16-bit grey PNG or PGM file", file.string());
+        throw InputError("{}: it is not a depth image; save the depths as a 16-bit grey PNG or PGM file",
+                         file.string());
     }
     if (std::max(image.width, image.height) > largest_side) {
         throw InputError("{}: it has {} x {} pixels; scale it down to at most {} a side", file.string(), image.width,
@@ -47,8 +48,9 @@ void read_parts(const std::filesystem::path& file, Frame& frame) {
     const auto stray = std::ranges::find_if(image.samples, [](int part) { return part >= classes && part != unknown; });
     if (stray != image.samples.end()) {
         const auto place = stray - image.samples.begin();
-        throw InputError("{}: the pixel at ({}, {}) is {}; use 0 for the background, 1 to 31 for parts and 255 for unknown",
-                         file.string(), place % frame.width, place / frame.width, *stray);
+        throw InputError(
+            "{}: the pixel at ({}, {}) is {}; use 0 for the background, 1 to 31 for parts and 255 for unknown",
+            file.string(), place % frame.width, place / frame.width, *stray);
     }
     frame.parts.assign(image.samples.begin(), image.samples.end());
 }
@@ -60,7 +62,8 @@ std::string coloured_png(const Frame& frame, const std::vector<std::uint8_t>& la
         // Strides that give parts with neighbouring numbers distant colours.
         for (const int stride : {37, 83, 61}) {
             const int grey = depth == 0 ? 0 : 100 * 2000 / (depth + 2000);
-            colours.push_back(static_cast<std::uint8_t>(labels[pixel] == background ? grey : 60 + labels[pixel] * stride % 196));
+            colours.push_back(
+                static_cast<std::uint8_t>(labels[pixel] == background ? grey : 60 + labels[pixel] * stride % 196));
         }
     }
     return host::encode_png(colours, frame.width, 3);

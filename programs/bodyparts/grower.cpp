@@ -1,5 +1,7 @@
 #include "programs/bodyparts/grower.hpp"
 
+#include "support/error.hpp"
+
 #include <algorithm>
 
 namespace paretune::bodyparts {
@@ -61,6 +63,9 @@ void Grower::grow(Forest& forest, const std::function<void(const Level&, const B
                 forest.nodes.push_back(forest.make_leaf(tree, right));
             }
         }
+    }
+    if (forest.counts.empty()) {
+        throw InputError("no pixel of the training images has both a depth and a known class");
     }
     ++forest.levels;
 }

@@ -34,7 +34,8 @@ bool adds_up(const Forest& forest, const Level& level, const Batch& batch, const
             for (int bin = 0; bin < bins; ++bin, line += features) {
                 std::transform(totals.begin(), totals.end(), line, totals.begin(), std::plus());
             }
-            const std::uint64_t known = level.number == 0 ? totals[0] : forest.counts[forest.nodes[node].first_count + row];
+            const std::uint64_t known =
+                level.number == 0 ? totals[0] : forest.counts[forest.nodes[node].first_count + row];
             if (std::ranges::count(totals, known) != features) {
                 return false;
             }
@@ -85,8 +86,8 @@ void merge_shards(const std::filesystem::path& file, Forest& forest, int count, 
             fault = "is cut short";
         }
         if (fault != nullptr) {
-            throw InputError("{}: it {}; run `paretune-bodyparts count` with --shard {} --shards {}", name, fault, index,
-                             count);
+            throw InputError("{}: it {}; run `paretune-bodyparts count` with --shard {} --shards {}", name, fault,
+                             index, count);
         }
     };
     Grower(histograms).grow(forest, [&](const Level& level, const Batch& batch) {

@@ -33,7 +33,8 @@ Source open_generated(const fs::path& file) {
 /// By their names without extensions. Hidden files and the like are passed over.
 std::map<std::string, fs::path> images_in(const fs::path& folder) {
     if (!fs::is_directory(folder)) {
-        throw InputError("{}: there is no such folder; put images of the same names in depth/ and parts/", folder.string());
+        throw InputError("{}: there is no such folder; put images of the same names in depth/ and parts/",
+                         folder.string());
     }
     std::map<std::string, fs::path> images;
     for (const fs::path& file : fs::directory_iterator(folder)) {
@@ -67,8 +68,8 @@ Source open_folder(const fs::path& folder, double units) {
     auto load = [files = std::move(files), units, width = first.width, height = first.height](int number) {
         Frame frame = read_depth(files[number].first, units);
         if (frame.width != width || frame.height != height) {
-            throw InputError("{}: it has {} x {} pixels, but {} has {} x {}; all must have one size", files[number].first,
-                             frame.width, frame.height, files[0].first, width, height);
+            throw InputError("{}: it has {} x {} pixels, but {} has {} x {}; all must have one size",
+                             files[number].first, frame.width, frame.height, files[0].first, width, height);
         }
         read_parts(files[number].second, frame);
         return frame;
@@ -87,7 +88,8 @@ Source open_source(const fs::path& path, double units) {
 
 void load_frames(const Source& source, int first, int end, const std::function<void(int, Frame&&)>& use) {
     std::atomic<int> next = first;
-    std::vector<std::future<void>> threads(std::clamp<int>(std::thread::hardware_concurrency(), 1, std::max(end - first, 1)));
+    std::vector<std::future<void>> threads(
+        std::clamp<int>(std::thread::hardware_concurrency(), 1, std::max(end - first, 1)));
     for (std::future<void>& thread : threads) {
         thread = std::async(std::launch::async, [&] {
             for (int number = next++; number < end; number = next++) {

@@ -42,7 +42,9 @@ using Convolution = std::function<void(int batch)>;
 Convolution direct_convolution(const Workspace& space, const std::vector<Filter>& filters);
 
 /// The local memory in which a work-group transforms its strip.
-constexpr std::size_t strip_bytes(int length, int lanes) { return 2 * sizeof(float) * lanes * length; }
+constexpr std::size_t strip_bytes(int length, int lanes) {
+    return 2 * sizeof(float) * lanes * length;
+}
 
 /// Throws InputError if a strip of the patch does not fit the device's local memory.
 Convolution fft_convolution(const Workspace& space, const std::vector<Filter>& filters);

@@ -18,7 +18,8 @@ struct Candidate {
 int suitable_lanes(const host::Device& device, const Patches& patches) {
     // On a GPU too, vectors of 4 make the pieces of a transposed strip whole memory segments.
     int lanes = std::max(device.suitable_lanes(), 4);
-    while (lanes > 1 && strip_bytes(std::max(patches.x.length, patches.y.length), lanes) > device.info<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE) / 2) {
+    while (lanes > 1 && strip_bytes(std::max(patches.x.length, patches.y.length), lanes) >
+                            device.info<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE) / 2) {
         lanes /= 2;
     }
     return lanes;
@@ -27,12 +28,14 @@ int suitable_lanes(const host::Device& device, const Patches& patches) {
 Workspace make_workspace(cl_int2 size, const std::vector<Filter>& filters, Tuning tuning) {
     host::compile_once_for_all_group_sizes();
     const host::Device device = host::open_device();
-    tuning.lanes = tuning.lanes != 0 ? tuning.lanes : suitable_lanes(device, Patches(size.s[0], size.s[1], filters, tuning.patch, 16));
+    tuning.lanes = tuning.lanes != 0 ? tuning.lanes
+                                     : suitable_lanes(device, Patches(size.s[0], size.s[1], filters, tuning.patch, 16));
     const host::Program program = device.build(
         host::bundled_source("host", {"lanes"}) + host::bundled_source("limbs", {"patch", tuning.method, "maxima"}),
         {{"LANES", tuning.lanes}, {"BATCH", tuning.batch}, {"ROWS", tuning.rows}}, tuning.build_flags);
     tuning.group = device.group_size(
-        tuning.group, 64, {program.kernel("cut"), program.kernel("pair_edges"), program.kernel("find_maxima")}, "--group");
+        tuning.group, 64, {program.kernel("cut"), program.kernel("pair_edges"), program.kernel("find_maxima")},
+        "--group");
     const Patches patches(size.s[0], size.s[1], filters, tuning.patch, tuning.lanes);
     const std::size_t bytes = 3 * sizeof(float) * patches.plane;
     return {device,

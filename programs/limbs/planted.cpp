@@ -112,7 +112,8 @@ Metrics quality(std::span<const Limb> planted, std::span<const Limb> candidates)
     const auto is_right = [&](const Limb& candidate) {
         return std::ranges::any_of(planted, [&](const Limb& limb) { return matches(limb, candidate); });
     };
-    return {{"planted", planted.size()}, {"recall", share(planted, is_found)}, {"precision", share(candidates, is_right)}};
+    return {
+        {"planted", planted.size()}, {"recall", share(planted, is_found)}, {"precision", share(candidates, is_right)}};
 }
 
 } // namespace paretune::limbs

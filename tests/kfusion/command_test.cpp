@@ -1,5 +1,6 @@
 #include "datasets/image.hpp"
 #include "support/json.hpp"
+#include "tests/harness/oclgrind.hpp"
 #include "tests/harness/shell.hpp"
 
 #include <algorithm>
@@ -10,10 +11,6 @@ using namespace paretune::testing;
 namespace {
 
 const std::string kfusion = "'" PARETUNE_KFUSION "' ";
-
-bool has_oclgrind() {
-    return std::system("command -v oclgrind >/dev/null") == 0;
-}
 
 } // namespace
 

@@ -32,7 +32,8 @@ Metrics report_accuracy(const host::Device& device, const Forest& forest, const 
     Labeller labeller(device, forest, tuning);
     const Evaluation evaluation = evaluate(labeller, source, first);
     for (int part = 0; part < classes; ++part) {
-        if (const auto found = evaluation.metrics.find("accuracy_" + class_name(part)); found != evaluation.metrics.end()) {
+        if (const auto found = evaluation.metrics.find("accuracy_" + class_name(part));
+            found != evaluation.metrics.end()) {
             fmt::print("{:2} {:17} {:5.1f}%\n", part, class_name(part), 100 * found->second);
         }
     }
@@ -187,6 +188,7 @@ void run(const Options& options) {
 
 int main(int argc, char** argv) {
     using namespace paretune;
-    return host::run_program("paretune-bodyparts", "Trains and runs a decision forest that finds body parts in depth images.",
-                             argc, argv, [](host::Arguments& arguments) { bodyparts::run(bodyparts::parse(arguments)); });
+    return host::run_program("paretune-bodyparts",
+                             "Trains and runs a decision forest that finds body parts in depth images.", argc, argv,
+                             [](host::Arguments& arguments) { bodyparts::run(bodyparts::parse(arguments)); });
 }

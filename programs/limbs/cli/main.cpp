@@ -107,6 +107,6 @@ void run(const Options& options) {
 
 int main(int argc, char** argv) {
     using namespace paretune;
-    return host::run_program("paretune-limbs", "Finds the bars in a photograph that may be limbs, and prints JSON.", argc,
-                             argv, [](host::Arguments& arguments) { limbs::run(limbs::parse(arguments)); });
+    return host::run_program("paretune-limbs", "Finds the bars in a photograph that may be limbs, and prints JSON.",
+                             argc, argv, [](host::Arguments& arguments) { limbs::run(limbs::parse(arguments)); });
 }
