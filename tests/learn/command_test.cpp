@@ -129,6 +129,14 @@ TEST_CASE("the Mali-T628's measurements give a small selector that loses little"
     CHECK(selector["held_out"]["time_lost"] <= 0.012);
     CHECK(selector["fixed"]["time_lost"].get<double>() == doctest::Approx(0.1325).epsilon(1e-4));
     check_agreement(user, arguments, selector["features"].get<Words>());
+
+    shell(user, fmt::format("for set in 1 0; do awk -F, -v set=$set 'NR == 1 || $22 == set' '{}' >$set.csv; done",
+                            arguments[0]));
+    const Json small =
+        user.json({"learn", "1.csv", "--test", "0.csv", "--choose", "cpu", "--choose", "gpu_copy"})["selectors"][0];
+    CHECK(small["points"] == 20);
+    CHECK(small["tests"][0]["points"] == 440);
+    CHECK(small["tests"][0]["accuracy"] >= 0.95);
 }
 
 } // namespace

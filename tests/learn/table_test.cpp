@@ -52,7 +52,17 @@ TEST_CASE("a row for each choice") {
     CHECK(cases_of("n,tile,time\n1,8,4\n1,16,1\n", {.chosen = {"tile"}}).at(0).problem.choices.at(1).name == "tile=16");
     CHECK(cases_of("n,way,fps\n1,a,4\n1,b,2\n", {.metric = "fps", .maximize = true}).at(0).problem.costs ==
           Values{0.25, 0.5});
-    CHECK_CONTAINS(refusal_of("n,tile,time\n1,8,4\n1,16,1\n"), "--choose");
+    CHECK(cases_of("n,tile,time\n1,8,4\n1,16,1\n").at(0).problem.choices.at(1).name == "n=1 tile=16");
+    CHECK(cases_of("n,device,time\n1,cpu,4\n1,gpu,1\n").at(0).problem.choices.at(1).name == "gpu");
+}
+
+TEST_CASE("text that names the points is a feature only if nothing else tells them apart") {
+    const auto features = [](const char* rows) {
+        return feature_names(cases_of(std::string("file,n,a_ms,b_ms\n") + rows).at(0).problem);
+    };
+    CHECK(features("x,1,1,2\ny,2,1,2\nz,3,2,1\n") == Names{"n"});
+    CHECK(features("x,1,1,2\ny,1,1,2\nz,3,2,1\n") == Names{"file", "n"});
+    CHECK(features("x,1,1,2\ny,2,1,2\nx,3,2,1\ny,4,2,1\n") == Names{"file", "n"});
 }
 
 TEST_CASE("each device gets a case, unless it is the choice") {

@@ -1,9 +1,9 @@
 #include "tuner/cli/learn.hpp"
 
-#include "support/files.hpp"
 #include "support/suggest.hpp"
 #include "tuner/cli/learn_active.hpp"
 #include "tuner/cli/learn_output.hpp"
+#include "tuner/cli/output_file.hpp"
 #include "tuner/cli/summary.hpp"
 #include "tuner/cli/wording.hpp"
 #include "tuner/learn/telling.hpp"
@@ -105,6 +105,12 @@ int run_learn(const Options& options, const LearnOptions& own) {
         throw InputError("--active: give the number of new points, {} at most; --range says where they may lie",
                          most_new_points);
     }
+    if (!own.page.empty()) {
+        Options tested = options;
+        tested.program = own.test_file;
+        check_output(own.page, options);
+        check_output(own.page, tested);
+    }
     Evidence evidence = gather_evidence(options, own.selector);
     const bool measures =
         own.active && evidence.subject && !std::holds_alternative<program::NoBody>(evidence.subject->program.body);
@@ -134,7 +140,7 @@ int run_learn(const Options& options, const LearnOptions& own) {
     fmt::print("{}", options.json ? account_json(account) : account_text(account));
     print_warnings(account.warnings);
     if (!own.page.empty()) {
-        write_file(own.page, account_page(account));
+        write_output(own.page, account_page(account));
     }
     return 0;
 }

@@ -1,7 +1,7 @@
 #include "tuner/cli/reproduce.hpp"
 
-#include "support/files.hpp"
 #include "support/json.hpp"
+#include "tuner/cli/output_file.hpp"
 #include "tuner/cli/settings.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/cli/wording.hpp"
@@ -123,7 +123,10 @@ int run_experiment(const Options& options, const ReproduceOptions& own) {
         throw InputError("--strategy: each experiment follows the report's own protocol; leave it out");
     }
     const std::filesystem::path page = own.page.empty() ? description.name + ".html" : own.page;
-    if (is_directory(page) || access((exists(page) ? page : absolute(page).parent_path()).c_str(), W_OK) != 0) {
+    Options inputs = options;
+    inputs.program = own.data;
+    check_output(page, inputs);
+    if (access(absolute(page).parent_path().c_str(), W_OK) != 0 && (!exists(page) || is_regular_file(page))) {
         throw InputError("{}: the report cannot be written there; name another file with -o", page.string());
     }
     const reproduce::Request request = request_of(options, own);
@@ -131,7 +134,7 @@ int run_experiment(const Options& options, const ReproduceOptions& own) {
         measure::catch_interrupts();
     }
     const Outcome outcome = experiments.at(description.name)(description, request);
-    write_file(page, outcome_page(description, outcome, !own.data.empty()));
+    write_output(page, outcome_page(description, outcome, !own.data.empty()));
     fmt::print("{}", options.json
                          ? outcome_json(description, outcome, page)
                          : outcome_text(description, outcome) + "\nReport: " + printable(page.string()) + "\n");

@@ -154,6 +154,7 @@ public:
         for (std::size_t at = 0; at < first; ++at) {
             inputs_lead = inputs_lead || is_input(at);
         }
+        const bool are_parameters = leads_with_parameters(first, question);
         for (std::size_t at = 0; at < cells_.size(); ++at) {
             const std::string& name = heading_.names[at];
             const bool is_cost = std::ranges::count(costs, at) > 0;
@@ -163,7 +164,8 @@ public:
                        (!cells_[at].is_mostly_text() && (is_some_time(name) || (at > first && inputs_lead)))) {
                 add_measurement(at, is_cost, question);
             } else if (!counts_repeats(name) || question.names(name)) {
-                add_input(at, at < first, question);
+                add_input(at, question.chosen.empty() && at < first && (are_parameters || cells_[at].is_mostly_text()),
+                          question);
             }
         }
         return std::move(sheet_);
@@ -209,6 +211,29 @@ private:
         return costs;
     }
 
+    /// Whether all the columns before the time say what ran, apart from those that --feature names. If it names none
+    /// of them, text says what ran and numbers say on what. Where that text can only be the device, it is chosen.
+    bool leads_with_parameters(std::size_t time, Question& question) const {
+        bool has_text = false;
+        bool has_devices = false;
+        for (std::size_t at = 0; at < cells_.size(); ++at) {
+            const std::string& name = heading_.names[at];
+            if (at < time && std::ranges::count(question.features, name) > 0) {
+                return true;
+            }
+            if (folded(name) == "device") {
+                has_devices = at < time && cells_[at].codes.size() > 1;
+            } else if (at < time && folded(name) != "status" && !counts_repeats(name) &&
+                       std::ranges::count(question.ignored, name) == 0) {
+                has_text = has_text || cells_[at].is_mostly_text();
+            }
+        }
+        if (question.chosen.empty() && has_devices && !has_text) {
+            question.chosen = {"device"};
+        }
+        return !has_text;
+    }
+
     void read_states(std::size_t column) {
         static const std::set<std::string> successes{"", "ok", "correct", "success", "true"};
         for (const auto& [row, code] : cells_[column].others) {
@@ -233,16 +258,11 @@ private:
         sheet_.columns.push_back({name, Role::measurement, std::move(own.numbers)});
     }
 
-    void add_input(std::size_t column, bool leads, const Question& question) {
+    void add_input(std::size_t column, bool is_chosen, const Question& question) {
         Cells& own = cells_[column];
         const std::string& name = heading_.names[column];
         const bool is_device = folded(name) == "device";
-        // Without a hint, text says what ran and numbers say on what.
-        const bool has_hint = std::ranges::any_of(question.features, [&](const std::string& feature) {
-            const auto place = std::ranges::find(heading_.names, feature);
-            return place < std::ranges::find(heading_.names, question.metric);
-        });
-        const bool is_parameter = question.chosen.empty() && leads && !is_device && (has_hint || own.is_mostly_text());
+        const bool is_parameter = is_chosen && !is_device;
         Column result{is_device ? "device" : name, is_parameter ? Role::parameter : Role::given};
         const bool is_feature =
             std::ranges::count(question.features, name) > 0 ||

@@ -86,6 +86,34 @@ void find_choices(const Sheet& sheet, const Question& question, Layout& layout) 
     layout.costs = {&column_named(sheet, question.maximize ? "--maximize" : "--minimize", question.metric)};
 }
 
+bool is_constrained(const Sheet& sheet, const std::string& name) {
+    return std::ranges::any_of(sheet.rules.constraints, [&](const expression::Expression& constraint) {
+        return has(sheet.rules.names_behind(constraint), name);
+    });
+}
+
+/// Text with nearly as many values as there are points could only be learned by heart. Like a label, it stays only
+/// if the other features leave some points alike.
+void drop_idle_labels(const Sheet& sheet, const Question& question, Layout& layout) {
+    const std::size_t rows = sheet.states.size();
+    if (std::ranges::none_of(layout.features, &Column::is_text)) {
+        return;
+    }
+    const std::size_t points = count_distinct(layout.keys, rows);
+    for (const Column* column : std::vector(layout.features)) {
+        const bool is_label =
+            column->role == Role::label || (column->is_text() && !is_constrained(sheet, column->name) &&
+                                            column->levels.size() * column->levels.size() > points);
+        if (is_label && !has(question.features, column->name)) {
+            std::vector<const Column*> others = layout.features;
+            std::erase(others, column);
+            if (count_distinct(others, rows) == count_distinct(layout.features, rows)) {
+                layout.features = std::move(others);
+            }
+        }
+    }
+}
+
 } // namespace
 
 std::uint64_t hash_row(std::span<const Column* const> columns, std::size_t row) {
@@ -100,7 +128,6 @@ Layout::Layout(const Sheet& sheet, const Question& question) {
     check_names(sheet, question);
     find_choices(sheet, question, *this);
     const std::size_t rows = sheet.states.size();
-    std::vector<const Column*> labels;
     for (const Column& column : sheet.columns) {
         const bool is_named = has(question.features, column.name);
         if (std::ranges::count(chosen, &column) > 0 || (column.role == Role::measurement && !is_named)) {
@@ -120,16 +147,10 @@ Layout::Layout(const Sheet& sheet, const Question& question) {
             keys.push_back(&column);
         }
         if (!has_many) {
-            (column.role == Role::label && !is_named ? labels : features).push_back(&column);
+            features.push_back(&column);
         }
     }
-    for (const Column* label : labels) {
-        const std::size_t without = count_distinct(features, rows);
-        features.push_back(label);
-        if (count_distinct(features, rows) == without) {
-            features.pop_back();
-        }
-    }
+    drop_idle_labels(sheet, question, *this);
     if (features.size() > most_features) {
         throw InputError("{}: that makes over {} features; leave some columns out", sheet.name, most_features);
     }

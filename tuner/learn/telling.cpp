@@ -228,6 +228,7 @@ std::string validation_text(const Lesson& lesson, const Settings& settings) {
 
 void add_lesson(report::Document& page, const Problem& problem, const Lesson& lesson) {
     page.tree("The selector: " + rung_name(lesson.ladder[lesson.chosen]), tree_figure(problem, lesson.selector()));
+    page.code(selector_text(problem, lesson.selector()));
     if (lesson.folds == 0) {
         return;
     }

@@ -169,7 +169,7 @@ Outcome grow_trees(const Description& description, const Request& request) {
     Outcome outcome;
     outcome.figures.push_back(example(description, sets, outcome));
     Figures grid{"trees", "The report's trees, on their own points and in 10-fold cross-validation"};
-    Figures learned{"learned", "What `learn` makes of the recorded features, in 10-fold cross-validation"};
+    Figures learned{"learned", "What paretune learn makes of the recorded features, in 10-fold cross-validation"};
     for (const HogSet* set : platforms_of(sets)) {
         outcome.draw(add_grid(grid, description, *set));
         learn::Problem problem = recorded_problem(set->points);
@@ -180,9 +180,10 @@ Outcome grow_trees(const Description& description, const Request& request) {
              loss_cell("time_lost", lesson.held_out.time_lost),
              loss_cell("best_fixed_loses", lesson.fixed_score.time_lost)});
         const std::vector<Cell>& largest = grid.rows.back();
-        outcome.verdict = fmt::format(
-            "On {}, the report's largest tree loses {} of the time with {} numbers, and `learn` {} with {}", set->label,
-            largest.back().text, largest[3].text, percent(lesson.held_out.time_lost), lesson.selector().numbers());
+        outcome.verdict = fmt::format("On {}, the report's largest tree loses {} of the time with {} numbers, and the "
+                                      "learned selector {} with {}",
+                                      set->label, largest.back().text, largest[3].text,
+                                      percent(lesson.held_out.time_lost), lesson.selector().numbers());
         outcome.differences.push_back(
             fmt::format("On {}, that tree is {} right on its own points and {} on held-out ones.", set->label,
                         largest[4].text, largest[5].text));

@@ -140,10 +140,10 @@ report::HeatMap ratio_map(const HogSet& set, double margin) {
     std::map<double, std::size_t> columns;
     std::ranges::for_each(set.points, [&](const HogPoint& point) { columns[point.pixels()]; });
     report::HeatMap map{.title = set.label + ": by block and picture",
-                        .caption = "The median over the clocks' settings.",
+                        .caption = "Host time over device time with transfers; the median where the clocks vary.",
                         .x = {"megapixels"},
                         .y = {"block side"},
-                        .value = {"host time over device time with transfers", true},
+                        .value = {"ratio", true},
                         .centre = margin};
     for (auto& [pixels, column] : columns) {
         column = map.x.categories.size();
@@ -170,13 +170,15 @@ Outcome compare_times(const Description& description, const Request& request) {
     Outcome outcome = compare_platforms(description, sets);
     outcome.figures.push_back(thresholds(sets, margin));
     for (const HogSet* set : platforms_of(sets)) {
-        const std::vector<HogPoint> points = by_ratio(*set);
+        std::vector<HogPoint> points = set->points;
+        std::ranges::sort(points, {},
+                          [&](const HogPoint& point) { return std::pair(point.ratio() > margin, point.host); });
         const auto on_host =
             std::ranges::count_if(points, [&](const HogPoint& point) { return point.ratio() <= margin; });
         outcome.draw(
             {.title = set->label,
              .caption = "Left of the threshold the host is the better choice, and right of it the device.",
-             .x = {"point, in the order of host time over device time"},
+             .x = {"point, by the better choice and then by the host's time"},
              .y = {"seconds", true},
              .series = {series("host", Style::line, points, &HogPoint::host),
                         series("device with transfers", Style::line, points, &HogPoint::with_transfers),
