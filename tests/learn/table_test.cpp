@@ -40,6 +40,11 @@ TEST_CASE("what follows the times is measured, and is a feature only if named") 
     CHECK(feature_names(cases_of(text, {.chosen = {"cpu", "gpu"}, .features = {"kernel_only"}}).at(0).problem) ==
           Names{"n", "kernel_only"});
     CHECK(feature_names(cases_of("cpu,gpu,n\n1,3,1\n6,4,2\n", {.chosen = {"cpu", "gpu"}}).at(0).problem) == Names{"n"});
+    Question question{.features = {"m"}};
+    const Sheet sheet =
+        csv_sheet("t.csv", "n,way,time,m,watts\n1,a,1,1,9\n1,b,2,1,8\n1,a,4,2,7\n1,b,3,2,6\n", question).value();
+    CHECK(sheet.passed_over == Names{"watts"});
+    CHECK(pose(sheet, question).at(0).problem.costs == Values{1, 2, 4, 3});
     CHECK_CONTAINS(refusal_of(text), "--choose cpu --choose gpu");
 }
 
@@ -75,12 +80,13 @@ TEST_CASE("each device gets a case, unless it is the choice") {
 }
 
 TEST_CASE("a choice that failed anywhere is left out, and one that timed out is slow") {
-    const Case one =
-        cases_of("n,way,time,status\n1,a,1,ok\n1,b,2,ok\n1,c,3,ok\n2,a,,wrong\n2,b,,timeout\n2,c,4,ok\n3,c,1,ok\n")
-            .at(0);
+    const Case one = cases_of("n,way,time,status\n1,a,1,ok\n1,b,2,ok\n1,c,3,ok\n2,a,,wrong\n2,b,,timeout\n2,c,4,ok\n3,"
+                              "c,1,ok\n4,b,,crashed\n4,c,,crashed\n")
+                         .at(0);
     CHECK(one.failed == std::vector<Bindings>{{{"way", "a"}}});
     CHECK(one.problem.costs == Values{2, 3, 40, 4});
     CHECK(one.lone_points == 1);
+    CHECK(one.hopeless.size() == 1);
 }
 
 TEST_CASE("mistakes in a table are named") {

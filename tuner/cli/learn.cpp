@@ -127,7 +127,16 @@ int run_learn(const Options& options, const LearnOptions& own) {
         if (own.active && !measures) {
             finding.suggested = suggest_points(one.problem, settings, ranges, *own.active);
         }
-        if (const learn::Score& score = finding.lesson.held_out; score.assumed > 0) {
+        const learn::Lesson& lesson = finding.lesson;
+        if (lesson.folds > 0 && lesson.selector().numbers() > 1 &&
+            lesson.held_out.time_lost > lesson.fixed_score.time_lost &&
+            lesson.held_out.mean_slowdown > lesson.fixed_score.mean_slowdown) {
+            account.warnings.push_back(
+                fmt::format("on inputs that it has not seen, the selector{} does worse than the best fixed choice; "
+                            "measure more points, or keep to that choice with --numbers 1",
+                            evidence.cases.size() > 1 ? " for " + one.device : ""));
+        }
+        if (const learn::Score& score = lesson.held_out; score.assumed > 0) {
             account.warnings.push_back(fmt::format(
                 "{} of the held-out picks were never measured at their point, and count as at least twice the best{}",
                 learn::percent(static_cast<double>(score.assumed) / static_cast<double>(score.picks), 1),

@@ -4,6 +4,7 @@
 #include "support/suggest.hpp"
 #include "tuner/campaign/tuning.hpp"
 #include "tuner/cli/settings.hpp"
+#include "tuner/cli/summary.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/measure/confirmation.hpp"
 #include "tuner/measure/devices.hpp"
@@ -17,6 +18,10 @@ namespace paretune::cli {
 namespace {
 
 constexpr std::size_t usual_budget = 20;
+/// Of --time, what may go to new points, and to any one search. The rest completes the points, without which their
+/// picks could not be judged.
+constexpr double exploring_share = 0.7;
+constexpr double search_share = 0.2;
 constexpr double seconds_of_trial = 0.3;
 
 std::vector<double> parse_range(const std::string& text) {
@@ -72,7 +77,7 @@ public:
                     campaign::Session(subject_, settings_on(device)).ledger().contexts().front().platform);
             }
             open();
-            while (added_.size() < count && has_time() && add_point()) {
+            while (added_.size() < count && has_time(exploring_share) && add_point()) {
             }
             fill_gaps();
         } catch (const measure::Interrupted&) {
@@ -90,7 +95,9 @@ private:
                               std::ranges::count(question.features, parameter.name) > 0);
     }
 
-    bool has_time() const { return clock_.seconds() < options_.seconds.value_or(learn::forbidden); }
+    bool has_time(double share = 1) const {
+        return clock_.seconds() < share * options_.seconds.value_or(learn::forbidden);
+    }
 
     campaign::SessionSettings settings_on(const std::string& device) const {
         Options one = options_;
@@ -190,13 +197,16 @@ private:
             try {
                 campaign::Session session(*subject, settings_on(devices_[at]));
                 const campaign::Budget budget{options_.budget.value_or(usual_budget),
-                                              options_.seconds ? std::optional(*options_.seconds - clock_.seconds())
+                                              options_.seconds ? std::optional(search_share * *options_.seconds)
                                                                : std::nullopt};
                 if (!searches) {
                     session.anchor();
                 } else if (tune(session, {options_.strategy, budget, options_.seed}, [](auto&) {}).ending ==
                            campaign::Ending::interrupted) {
                     throw measure::Interrupted();
+                }
+                if (searches && session.ledger().front().empty()) {
+                    throw RunError("{}", why_nothing_wins(*subject, session.ledger()));
                 }
                 std::vector<Bindings> configs = configs_at(*subject, platforms_[at], choices, inputs);
                 const auto is_known = [&](const Bindings& config) { return session.ledger().find(config) != nullptr; };
@@ -252,7 +262,7 @@ private:
             const std::vector<std::size_t> choices = shortlist(learn::Ground(one.problem), all_rows(one.problem));
             for (std::size_t point = 0; point < one.problem.points() && has_time(); ++point) {
                 const auto is_gap = [&](std::size_t choice) { return std::isnan(one.problem.costs_at(point)[choice]); };
-                if (std::ranges::any_of(choices, is_gap)) {
+                if (std::ranges::any_of(choices, is_gap) && subject_at(one.problem.inputs_at(point))) {
                     fmt::print(stderr, "completing {}\n", printable(to_text(one.problem.inputs_at(point))));
                     measure(one.problem.inputs_at(point), one.device, contenders(one.problem), false);
                 }

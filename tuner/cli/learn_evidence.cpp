@@ -9,6 +9,8 @@
 #include "tuner/learn/stored_sheet.hpp"
 #include "tuner/learn/telling.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -40,6 +42,7 @@ std::optional<Evidence> table_evidence(const Options& options, learn::Question q
                          options.program);
     }
     Evidence evidence{.name = std::filesystem::path(options.program).stem().string(), .cases = pose(*sheet, question)};
+    evidence.passed_over = sheet->passed_over;
     std::erase_if(evidence.cases, [&](const learn::Case& one) {
         const auto is_it = [&](const std::string& part) {
             return is_named(repo::Platform{.device = one.device}, part);
@@ -196,12 +199,21 @@ Evidence gather_evidence(const Options& options, const SelectorOptions& selector
 
 std::vector<std::string> omissions(const Evidence& evidence) {
     std::vector<std::string> notes;
+    if (!evidence.passed_over.empty()) {
+        notes.push_back(fmt::format("took the columns after the time for measurements ({}); if one is known at run "
+                                    "time, name it with --feature",
+                                    fmt::join(evidence.passed_over, ", ")));
+    }
     for (const learn::Case& one : evidence.cases) {
         const std::string place = evidence.cases.size() > 1 ? " on " + one.device : "";
         if (!one.failed.empty()) {
             notes.push_back(fmt::format("left out {}{} that failed or missed a requirement somewhere, such as {}; a "
                                         "constraint that rules out those inputs brings a choice back",
                                         counted(one.failed.size(), "choice"), place, to_text(one.failed.front())));
+        }
+        if (!one.hopeless.empty()) {
+            notes.push_back(fmt::format("left out {}{} where nothing worked, such as {}; expect no pick to work there",
+                                        counted(one.hopeless.size(), "point"), place, to_text(one.hopeless.front())));
         }
         if (one.lone_points > 0) {
             notes.push_back(fmt::format("left out {}{} where only one choice was measured",

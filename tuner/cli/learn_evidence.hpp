@@ -32,6 +32,8 @@ struct Evidence {
     std::map<std::string, Metrics> described;
     learn::Rules rules;
     std::vector<learn::Case> cases;
+    /// A table's columns that may have been meant as features.
+    std::vector<std::string> passed_over;
     /// If there is no case.
     std::string why_empty;
 };

@@ -160,8 +160,12 @@ public:
             const bool is_cost = std::ranges::count(costs, at) > 0;
             if (folded(name) == "status") {
                 read_states(at);
-            } else if (is_cost ||
-                       (!cells_[at].is_mostly_text() && (is_some_time(name) || (at > first && inputs_lead)))) {
+            } else if (const bool may_be_measured = !cells_[at].is_mostly_text() && !question.names(name);
+                       is_cost || (may_be_measured && (is_some_time(name) || (at > first && inputs_lead)))) {
+                if (!is_cost && !is_some_time(name) && !counts_repeats(name) &&
+                    std::ranges::count(question.ignored, name) == 0) {
+                    sheet_.passed_over.push_back(name);
+                }
                 add_measurement(at, is_cost, question);
             } else if (!counts_repeats(name) || question.names(name)) {
                 add_input(at, question.chosen.empty() && at < first && (are_parameters || cells_[at].is_mostly_text()),
@@ -238,7 +242,10 @@ private:
         static const std::set<std::string> successes{"", "ok", "correct", "success", "true"};
         for (const auto& [row, code] : cells_[column].others) {
             const std::string word = folded(*cells_[column].texts[code]);
-            sheet_.states[row] = successes.contains(word) ? State::ok : word == "timeout" ? State::slow : State::failed;
+            sheet_.states[row] = successes.contains(word) ? State::ok
+                                 : word == "timeout"      ? State::slow
+                                 : word == "wrong"        ? State::wrong
+                                                          : State::failed;
         }
     }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 #include <ranges>
+#include <set>
 #include <unordered_map>
 
 namespace paretune::learn {
@@ -38,7 +39,9 @@ public:
         gather(rows);
         all_.features = features(rows);
         Case result;
-        result.failed = drop_unusable();
+        std::erase_if(cells_, [&](const Cell& cell) { return !is_allowed(cell.choice, cell.point); });
+        result.hopeless = drop_hopeless();
+        result.failed = drop_failed();
         const std::vector<std::uint32_t> kept = worthwhile_choices();
         if (kept.empty()) {
             return std::nullopt;
@@ -147,13 +150,30 @@ private:
                sheet_.rules.allow(all_.choices[choice].config, all_.inputs_at(point));
     }
 
-    /// Drops the cells that the rules forbid, and all those of choices that failed elsewhere. Returns these choices.
-    std::vector<Bindings> drop_unusable() {
-        std::erase_if(cells_, [&](const Cell& cell) { return !is_allowed(cell.choice, cell.point); });
+    std::vector<Bindings> drop_hopeless() {
+        std::vector<bool> has_hope(points_);
+        for (const Cell& cell : cells_) {
+            has_hope[cell.point] = has_hope[cell.point] || cell.state != State::failed;
+        }
+        std::set<std::size_t> hopeless;
+        for (const Cell& cell : cells_) {
+            if (!has_hope[cell.point]) {
+                hopeless.insert(cell.point);
+            }
+        }
+        std::erase_if(cells_, [&](const Cell& cell) { return !has_hope[cell.point]; });
+        std::vector<Bindings> inputs;
+        std::ranges::transform(hopeless, std::back_inserter(inputs),
+                               [&](std::size_t point) { return all_.inputs_at(point); });
+        return inputs;
+    }
+
+    /// Drops all the cells of choices that failed somewhere, and returns those choices.
+    std::vector<Bindings> drop_failed() {
         std::vector<bool> has_failed(all_.choices.size());
         std::vector<Bindings> failed;
         for (const Cell& cell : cells_) {
-            if (cell.state == State::failed && !has_failed[cell.choice]) {
+            if (cell.state >= State::wrong && !has_failed[cell.choice]) {
                 has_failed[cell.choice] = true;
                 failed.push_back(all_.choices[cell.choice].config);
             }

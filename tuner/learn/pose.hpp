@@ -13,6 +13,8 @@ struct Case {
     std::vector<Bindings> failed;
     /// Points left out because only one of several choices was measured there.
     std::size_t lone_points = 0;
+    /// Inputs on which everything failed, though with no wrong output. That blames them, and not the choices.
+    std::vector<Bindings> hopeless;
 };
 
 /// One case for each device that has a usable result. Of rows that repeat a measurement, the best counts.

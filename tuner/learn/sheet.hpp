@@ -45,6 +45,8 @@ struct Sheet {
         winner,
         /// Stopped before it finished.
         slow,
+        /// It gave a wrong output, or failed in another way.
+        wrong,
         failed
     };
     /// For messages.
@@ -55,6 +57,8 @@ struct Sheet {
     Rules rules;
     /// Empty if there is none.
     Bindings default_config;
+    /// Columns that were taken for measurements only because of where they stand.
+    std::vector<std::string> passed_over;
     /// Parameters whose values are compiler options.
     std::vector<std::string> flags;
 };

@@ -128,6 +128,9 @@ State state_of(const repo::Result& result, bool is_acceptable, bool is_winner) {
     if (result.status == repo::Status::ok) {
         return !is_acceptable ? State::failed : is_winner ? State::winner : State::ok;
     }
+    if (result.status == repo::Status::wrong) {
+        return State::wrong;
+    }
     return result.status == repo::Status::timeout && result.deadline >= 0 ? State::slow : State::failed;
 }
 

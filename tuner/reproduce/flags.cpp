@@ -192,6 +192,14 @@ Outcome compare_flags(const Description& description, const Request& request) {
                                        jump, jump_flips ? "changes" : "does not change"),
                            fmt::format("Ours ran on {} with {}.", session.ledger().contexts().front().platform.device,
                                        session.ledger().contexts().front().platform.driver)};
+    for (std::size_t build = 2; build < builds.size(); ++build) {
+        const auto ratio = [&](const Timings& timings) { return timings[0][build].least / timings[0][0].least; };
+        if (std::abs(ratio(ours) - ratio(published)) > noteworthy) {
+            outcome.differences.push_back(
+                fmt::format("{} takes {:.2f} times as long as {} on {}, and in the report {:.2f}.", builds[build],
+                            ratio(ours), builds[0], pictures[0], ratio(published)));
+        }
+    }
     outcome.figures = {std::move(figures), other_platforms(description)};
     outcome.draw(std::move(plot));
     return outcome;
