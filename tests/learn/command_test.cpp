@@ -83,7 +83,8 @@ TEST_CASE("pictures of one size are told apart by their content") {
     user.write("bright.pgm", "P5 2 1 255 xz");
     user.write("model.sh", "if grep -q x $2; then t=$1; else t=$((4 - $1)); fi; echo \"{\\\"time\\\": ${t}e-3}\"\n");
     const std::string program = user.write(
-        "p.json", R"({"parameters": {"P": [1, 3]}, "run": ["sh", "model.sh", "{P}", "{dataset}"], "verify": false})");
+        "p.json",
+        R"({"parameters": {"device": [1, 3]}, "run": ["sh", "model.sh", "{device}", "{dataset}"], "verify": false})");
     for (const char* picture : {"dark.pgm", "bright.pgm"}) {
         user.json({"tune", program, "--dataset", picture});
     }
@@ -91,7 +92,7 @@ TEST_CASE("pictures of one size are told apart by their content") {
         user.json({"learn", program, "--dataset", "dark.pgm", "--dataset", "bright.pgm", "--list"})["selectors"][0];
     CHECK(selector["features"] == Json{"dataset_mean"});
     for (const Json& pick : selector["picks"]) {
-        CHECK(pick["inputs"]["dataset_mean"] == (pick["config"]["P"] == 1 ? 121 : 2));
+        CHECK(pick["inputs"]["dataset_mean"] == (pick["config"]["device"] == 1 ? 121 : 2));
     }
 }
 

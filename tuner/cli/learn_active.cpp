@@ -6,6 +6,7 @@
 #include "tuner/cli/settings.hpp"
 #include "tuner/cli/summary.hpp"
 #include "tuner/cli/table.hpp"
+#include "tuner/learn/stored_sheet.hpp"
 #include "tuner/measure/confirmation.hpp"
 #include "tuner/measure/devices.hpp"
 #include "tuner/measure/interrupt.hpp"
@@ -62,7 +63,7 @@ public:
             }
         }
         devices_ = options.devices;
-        const bool chooses_device = std::ranges::count(selector.question.chosen, "device") > 0;
+        const bool chooses_device = std::ranges::count(selector.question.chosen, device_column_) > 0;
         for (std::size_t index = 0, count = chooses_device && devices_.empty() ? measure::list_devices().size() : 0;
              index < count; ++index) {
             devices_.push_back(std::to_string(index));
@@ -90,7 +91,7 @@ private:
     bool is_given(const space::Parameter& parameter) const {
         const learn::Question& question = selector_.question;
         const bool is_chosen = std::ranges::count(question.chosen, parameter.name) > 0;
-        const bool names_parameters = std::ranges::count(question.chosen, "device") < std::ssize(question.chosen);
+        const bool names_parameters = std::ranges::count(question.chosen, device_column_) < std::ssize(question.chosen);
         return !is_chosen && (names_parameters || !parameter.clock.empty() ||
                               std::ranges::count(question.features, parameter.name) > 0);
     }
@@ -124,7 +125,8 @@ private:
             const repo::Context& context = history.context;
             const auto agrees = [&](const auto& input) {
                 const auto size = context.sizes.find(input.first);
-                return input.first == "dataset" ? input.second == Scalar(context.dataset)
+                return input.first == learn::free_name(subject_.program, "dataset")
+                           ? input.second == Scalar(context.dataset)
                        : input.first == "dataset_mean"
                            ? to_number(input.second) == evidence_.described.at(context.dataset_hash).at(input.first)
                            : size == context.sizes.end() ||
@@ -177,7 +179,7 @@ private:
                     }
                 }
             }
-            const auto device = choice.config.find("device");
+            const auto device = choice.config.find(device_column_);
             if (subject.space.find(config) &&
                 (device == choice.config.end() || is_called(platform, to_text(device->second)))) {
                 configs.push_back(std::move(config));
@@ -323,6 +325,7 @@ private:
     const SelectorOptions& selector_;
     const learn::Ranges& stated_;
     campaign::Subject subject_;
+    std::string device_column_ = learn::free_name(subject_.program, "device");
     std::vector<std::string> settable_;
     std::vector<std::string> devices_;
     /// One for each of `devices_`.

@@ -49,7 +49,7 @@ void check_names(const Sheet& sheet, const Question& question) {
         if (has(question.chosen, name) || name == question.metric) {
             throw InputError("--feature {}: that is what is chosen or judged, so it is not known beforehand", name);
         }
-        if (name != "device" && column.is_text() && column.levels.size() > most_levels) {
+        if (name != sheet.device_column && column.is_text() && column.levels.size() > most_levels) {
             throw InputError("--feature {}: text may have {} values at most; describe it by numbers", name,
                              most_levels);
         }
@@ -72,7 +72,7 @@ void find_choices(const Sheet& sheet, const Question& question, Layout& layout) 
         }
         return;
     }
-    if (question.chosen.empty() || question.chosen == std::vector<std::string>{"device"}) {
+    if (question.chosen.empty() || question.chosen == std::vector{sheet.device_column}) {
         for (const Column& column : sheet.columns) {
             if (column.role == Role::parameter && !has(question.features, column.name) &&
                 !has(question.ignored, column.name)) {
@@ -133,7 +133,7 @@ Layout::Layout(const Sheet& sheet, const Question& question) {
         if (std::ranges::count(chosen, &column) > 0 || (column.role == Role::measurement && !is_named)) {
             continue;
         }
-        if (column.name == "device" && !has(question.ignored, column.name)) {
+        if (column.name == sheet.device_column && !has(question.ignored, column.name)) {
             device = &column;
             continue;
         }

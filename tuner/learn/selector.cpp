@@ -65,7 +65,7 @@ std::vector<std::size_t> Selector::picks(const Problem& problem) const {
 
 std::size_t Selector::numbers() const {
     if (const PowerLaw* law = std::get_if<PowerLaw>(&model)) {
-        return law->weights.size() * (law->terms.size() + 1);
+        return std::max<std::size_t>(law->weights.size() * (law->terms.size() + 1), 1);
     }
     std::size_t count = 0;
     for (const Tree::Node& node : std::get<Tree>(model).nodes) {

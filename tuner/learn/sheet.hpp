@@ -37,7 +37,7 @@ struct Column {
     double number_at(std::size_t row) const;
 };
 
-/// Measurements in one table, wherever they came from. The column `device`, if any, names where each was made.
+/// Measurements in one table, wherever they came from.
 struct Sheet {
     enum class State : std::uint8_t {
         ok,
@@ -52,6 +52,8 @@ struct Sheet {
     /// For messages.
     std::string name;
     std::vector<Column> columns;
+    /// The column, if there is such, that names where each measurement was made.
+    std::string device_column = "device";
     /// One for each row.
     std::vector<State> states;
     Rules rules;

@@ -174,6 +174,14 @@ std::vector<std::string> device_labels(std::span<const repo::History> histories)
     return labels;
 }
 
+std::string free_name(const program::Program& program, std::string name) {
+    while (std::ranges::count(program.space.parameters, name, &space::Parameter::name) > 0 ||
+           std::ranges::count(program.sizes, name, &program::Size::name) > 0) {
+        name += '_';
+    }
+    return name;
+}
+
 Sheet stored_sheet(const campaign::Subject& subject, std::span<const repo::History> histories, const Question& question,
                    const std::map<std::string, Metrics>& described) {
     const program::Program& program = subject.program;
@@ -192,6 +200,8 @@ Sheet stored_sheet(const campaign::Subject& subject, std::span<const repo::Histo
     const bool is_described = std::ranges::all_of(
         histories, [&](const repo::History& history) { return described.contains(history.context.dataset_hash); });
     const std::vector<std::string> devices = device_labels(histories);
+    sheet.device_column = free_name(program, "device");
+    const std::string dataset_column = free_name(program, "dataset");
     SheetWriter writer(sheet);
     for (const repo::History* history : latest_of_each(histories, devices)) {
         const repo::Context& context = history->context;
@@ -203,7 +213,7 @@ Sheet stored_sheet(const campaign::Subject& subject, std::span<const repo::Histo
             const Metrics metrics = subject.goal.derive(result->metrics, result->config, context.sizes);
             sheet.states.push_back(state_of(*result, subject.goal.accepts(metrics, result->config, context.sizes),
                                             result->config == winner));
-            writer.set("device", Role::given, devices[history - histories.data()]);
+            writer.set(sheet.device_column, Role::given, devices[history - histories.data()]);
             for (const auto& [name, value] : context.sizes) {
                 if (std::ranges::count(derived, name, &Rules::Definition::name) == 0) {
                     writer.set(name, Role::given, value);
@@ -213,7 +223,7 @@ Sheet stored_sheet(const campaign::Subject& subject, std::span<const repo::Histo
                 writer.set(name, Role::given, value);
             }
             if (!context.dataset_hash.empty()) {
-                writer.set("dataset", Role::label, context.dataset);
+                writer.set(dataset_column, Role::label, context.dataset);
             }
             add_result(subject, *result, metrics, question, writer);
         }

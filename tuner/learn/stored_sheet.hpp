@@ -9,6 +9,9 @@ namespace paretune::learn {
 /// devices with different numbers of compute units.
 std::vector<std::string> device_labels(std::span<const repo::History> histories);
 
+/// `name`, with underscores added while the program has a parameter or a size that is called so.
+std::string free_name(const program::Program& program, std::string name);
+
 /// The standing results as a sheet, with the program's constraints as its rules. Of several histories with one device
 /// and one set of inputs the latest counts, and local ones before others. `described` has further features for some
 /// datasets, by hash; one that all have becomes a column.
