@@ -9,15 +9,20 @@ namespace paretune::sync {
 /// How to reach a server, and what to tell it.
 struct ServerSettings {
     std::string url;
-    /// Empty leaves the name as it is.
-    std::string nickname;
+    /// Nothing leaves the name as it is, and an empty one removes it.
+    std::optional<std::string> nickname;
     /// For the first push to a server that admits only invited contributors.
     std::string invitation;
     /// Certificates to trust in place of the system's.
     std::string ca_file;
-    /// Seconds without a byte after which a request is given up and tried again.
+    /// Seconds without progress after which a request is given up and tried again.
     double timeout = 30;
+    /// Text that may leave although it looks like a path, a user or a host.
+    std::vector<std::string> allowed;
+    /// Whether to go over everything once more, including what was held back or refused.
+    bool again = false;
     /// Told of retries and of a restored server, and called between batches with an empty note. It may throw to stop.
+    /// Calls may come from another thread.
     std::function<void(std::string_view note)> progress = [](std::string_view) {};
 };
 
@@ -28,6 +33,8 @@ using Programs = std::vector<std::string>;
 using Reasons = std::map<std::string, std::size_t>;
 
 struct PushReport {
+    /// The public key; empty in a preview before the first push.
+    std::string contributor;
     /// New to the server.
     std::size_t pushed = 0;
     /// Sent, but the server had them or knew them as withdrawn.
@@ -50,13 +57,16 @@ class Client {
 public:
     /// The store must be open for writing, except for `preview`.
     Client(repo::Store& store, ServerSettings settings);
-    ~Client();
 
-    /// Sends the local results that the server lacks. The first push makes the user's key.
+    /// Sends the local results that the server lacks. The first push makes the user's key. Even with nothing to send,
+    /// it fails if the server would not take this contributor's results.
     PushReport push(const Programs& programs);
 
-    /// Shows the JSON of each request that `push` would upload, and changes nothing.
-    PushReport preview(const Programs& programs, const std::function<void(std::string_view json)>& show);
+    /// The same for one version of one program.
+    PushReport push_version(const std::string& program, const std::string& fingerprint);
+
+    /// Shows the JSON of each upload that `push` would make. It changes nothing and makes no connection.
+    PushReport preview(const Programs& programs, const std::function<void(std::string_view json)>& show) const;
 
     PullReport pull(const Programs& programs);
 
@@ -67,8 +77,13 @@ public:
     std::size_t retract_programs(const Programs& programs);
 
 private:
-    struct Parts;
-    std::unique_ptr<Parts> parts_;
+    PushReport push(const Programs& programs, const std::string& fingerprint);
+
+    repo::Store& store_;
+    ServerSettings settings_;
 };
+
+/// For loops: one empty name stands for all programs.
+Programs each_of(Programs programs);
 
 } // namespace paretune::sync

@@ -1,0 +1,3 @@
+pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
+paretune_module(server paretune_sync paretune_web)
+target_link_libraries(paretune_server PRIVATE PkgConfig::microhttpd)
