@@ -145,6 +145,19 @@ TEST_CASE("a dataset gives sizes and content") {
     CHECK_CONTAINS(refusal([] { Example().workload({}, "a.pgm"); }), "takes no dataset");
 }
 
+TEST_CASE("an optional dataset takes the place of a fill") {
+    Example example;
+    const std::string before = example.load().fingerprint;
+    example.edit(R"("fill": "random")", R"("fill": "random", "dataset": true)").file("a.raw", bytes_of<float>({5, 6}));
+    CHECK(example.load().fingerprint != before);
+    CHECK(example.buffers().at(0).fill.kind == Fill::Kind::random);
+    CHECK(*plan_buffers(example.load(), example.workload({"n=2"}, "a.raw")).at(0).fill.data == bytes_of<float>({5, 6}));
+    example.edit("1000", R"("count")");
+    CHECK_CONTAINS(refusal([&] { example.workload(); }), R"(without a dataset it needs the size "count")");
+    example.edit(R"("fill": "random", )", "");
+    CHECK_CONTAINS(refusal([&] { example.load(); }), R"(buffers.x.dataset: this needs a "fill")");
+}
+
 TEST_CASE("data of the wrong length is refused unless the count follows the dataset or a parameter") {
     const auto problem = [](const char* old, const char* replacement) {
         Example example;

@@ -126,6 +126,14 @@ Buffer read_buffer(const Node& node, Scope& scope, const fs::path& folder, Toler
     if (const Node* fill = node.find("fill")) {
         read_fill(*fill, scope, folder, buffer);
     }
+    if (const Node* dataset = node.find("dataset")) {
+        buffer.dataset_replaces_fill = dataset->boolean();
+        const bool has_own_fill =
+            node.find("fill") != nullptr && (buffer.fill.kind != Fill::Kind::data || buffer.fill_file);
+        if (buffer.dataset_replaces_fill && !has_own_fill) {
+            dataset->fail(R"(this needs a "fill" to use when no dataset is given, such as "random")");
+        }
+    }
     if (const Node* output = node.find("output")) {
         buffer.output = output->boolean();
     }

@@ -16,7 +16,7 @@ inline const Keys catalogue = {"catalogue", "compiler", "level", "numerical", "o
 inline const Keys clock = {"clock", "values"};
 
 inline const Keys kernel = {"source", "options", "macros", "buffers", "steps", "verify"};
-inline const Keys buffer = {"type", "count", "fill", "output", "rtol", "atol", "total_error"};
+inline const Keys buffer = {"type", "count", "fill", "dataset", "output", "rtol", "atol", "total_error"};
 inline const Keys fill = {"file", "random", "normal"};
 inline const Keys normal = {"seed"};
 inline const Keys expected = {"fill"};

@@ -49,7 +49,8 @@ std::string describe_buffer(const Buffer& buffer) {
     return listed(
         {buffer.name, buffer.type.name(), formula(buffer.count), formula(buffer.fill_formula),
          fmt::format("{} {} {} {}", static_cast<int>(fill.kind), fill.seed, fill.low, fill.high),
-         content(buffer.fill_file), buffer.output ? "output" : "", bound(buffer.tolerance.rtol),
+         content(buffer.fill_file) + std::string(buffer.dataset_replaces_fill ? " or the dataset" : ""),
+         buffer.output ? "output" : "", bound(buffer.tolerance.rtol),
          bound(buffer.tolerance.atol) +
              (buffer.tolerance.total_error ? " total " + bound(buffer.tolerance.total_error) : ""),
          buffer.expected_formula ? "fill " + formula(buffer.expected_formula) : content(buffer.expected_file)});

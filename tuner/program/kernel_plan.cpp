@@ -18,6 +18,9 @@ const KernelBody& body_of(const Program& program) {
 }
 
 const datasets::Dataset* fill_source(const Buffer& buffer, const Workload& workload) {
+    if (buffer.dataset_replaces_fill && workload.data) {
+        return workload.data.get();
+    }
     if (buffer.fill.kind != Fill::Kind::data) {
         return nullptr;
     }
@@ -81,7 +84,7 @@ BufferPlan plan_buffer(const Buffer& buffer, const Workload& workload) {
         count_of(buffer, workload, workload.sizes);
     }
     if (const datasets::Dataset* data = fill_source(buffer, workload)) {
-        plan.fill.data = load_data(*data, buffer, workload, !buffer.fill_file);
+        plan.fill = {.kind = Fill::Kind::data, .data = load_data(*data, buffer, workload, data == workload.data.get())};
     }
     if (buffer.expected_file) {
         plan.expected = load_data(*buffer.expected_file, buffer, workload, false);

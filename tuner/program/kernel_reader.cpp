@@ -158,15 +158,19 @@ void read_code(const Node& root, Scope& scope, const Program& program, KernelBod
 
 /// Looked up ahead of the rest, since a dataset brings sizes into scope.
 std::optional<DatasetUse> find_dataset_use(const Node& buffers) {
+    std::optional<DatasetUse> use;
     for (const Node& buffer : buffers.members()) {
         const Node* const fill = buffer.find("fill");
-        if (fill != nullptr && fill->is_text() && fill->text() == "dataset") {
+        const Node* const replaces = buffer.find("dataset");
+        const bool is_needed = fill != nullptr && fill->is_text() && fill->text() == "dataset";
+        if (is_needed || (replaces != nullptr && replaces->boolean())) {
             buffer.allow_only(file_keys::buffer);
             const Node& type = buffer.require("type", R"("uchar")");
-            return DatasetUse{.type = read_type(type, type.text())};
+            use = use.value_or(DatasetUse{.type = read_type(type, type.text()), .is_optional = true});
+            use->is_optional = use->is_optional && !is_needed;
         }
     }
-    return std::nullopt;
+    return use;
 }
 
 } // namespace

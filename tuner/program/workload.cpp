@@ -53,6 +53,10 @@ void add_override(const Program& program, const std::string& text, Bindings& ove
 }
 
 void require_size(const Program& program, const Workload& workload, const std::string& name) {
+    if (!workload.sizes.contains(name) && workload.dataset.empty()) {
+        throw InputError("{0}: without a dataset it needs the size \"{1}\"; add --size {1}=VALUE",
+                         program.file.string(), name);
+    }
     if (!workload.sizes.contains(name)) {
         throw InputError("{0}: it needs the size \"{1}\", which the dataset {2} does not give; add --size {1}=VALUE",
                          program.file.string(), name, workload.dataset);
@@ -141,6 +145,9 @@ std::vector<Workload> bind_workloads(const Program& program, std::span<const std
     }
     if (datasets.empty()) {
         const std::string& name = program.dataset->default_name;
+        if (name.empty() && program.dataset->is_optional) {
+            return {bind_sizes(program, {}, overrides)};
+        }
         if (name.empty()) {
             throw InputError(
                 R"({}: it needs a dataset; add --dataset NAME_OR_FILE, or a default such as "dataset": "day")",
