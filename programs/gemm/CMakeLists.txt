@@ -1,0 +1,3 @@
+include(../host/program.cmake)
+paretune_module(gemm paretune_host paretune_datasets)
+paretune_program(gemm)
