@@ -103,9 +103,9 @@ def rows(folder: Path, build: Path) -> list[Row]:
 
     training, labelling = timed(train), timed(lambda: label(TRAINING))
     return [
-        Row(case, ["--dataset", str(images), "--maximize", metric], [Peer("scikit-learn", measure)], metric, budget=16)
+        Row(case, ["--dataset", str(images), "--maximize", metric], [Peer("scikit-learn", measure)], metric, budget=12)
         for case, metric, measure in (
-            (f"train on {TRAINING} images", "images_per_second", lambda: TRAINING / training()),
+            (f"train on {TRAINING} images", "images_per_s", lambda: TRAINING / training()),
             ("label 320 x 240", "fps", lambda: 1 / labelling()),
         )
     ]

@@ -58,7 +58,7 @@ Metrics train(Forest& forest, const Source& source, const std::vector<host::Devi
     if (first == 0 && last == forest.depth) {
         const double core_hours = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / 3600;
         metrics["core_hours_per_image"] = core_hours / forest.recipe.images;
-        metrics["images_per_second"] = forest.recipe.images / metrics["train_time"];
+        metrics["images_per_s"] = forest.recipe.images / metrics["train_time"];
     }
     return metrics;
 }

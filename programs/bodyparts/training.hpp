@@ -21,7 +21,7 @@ private:
 };
 
 /// Grows up to `levels` more levels, and calls `grown` after each. Gives train_time, load_time and, if it grew the
-/// whole forest, images_per_second and core_hours_per_image.
+/// whole forest, images_per_s and core_hours_per_image.
 Metrics train(Forest& forest, const Source& source, const std::vector<host::Device>& devices, const Tuning& tuning,
               int levels, const std::function<void()>& grown);
 

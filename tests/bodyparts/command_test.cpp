@@ -41,7 +41,7 @@ TEST_CASE("the bundled figures give 60% accuracy per part on unseen poses") {
     const Json metrics = Json::parse(Studio().run("benchmark --trees 2 --depth 16 --samples 400"));
     CHECK(metrics["accuracy"] >= 0.6);
     CHECK(metrics["accuracy_background"] >= 0.95);
-    for (const char* name : {"accuracy_left_hand", "fps", "core_hours_per_image", "images_per_second", "time"}) {
+    for (const char* name : {"accuracy_left_hand", "fps", "core_hours_per_image", "images_per_s", "time"}) {
         CHECK(metrics[name] > 0);
     }
 }
