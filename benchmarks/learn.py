@@ -1,9 +1,10 @@
-"""Times `paretune learn` against scikit-learn's decision trees on generated scheduling problems, and compares their picks.
+"""Times `paretune learn` against scikit-learn's decision trees on generated scheduling problems.
 
 Both read the same CSV file, cross-validate trees up to depth 5 on all cores, and fit the final tree. Paretune is timed
 as a whole process, and also tries products of features and power laws, and chooses among them inside each fold.
-scikit-learn is timed with its modules loaded, and grows one tree for each fold, of the deepest kind, weighted by what a
-wrong choice costs. Needs `pip install scikit-learn`.
+scikit-learn is timed with its modules loaded, and its points are weighted by what a wrong choice costs. It grows one
+tree of depth 5 for each fold; on few points it is also timed choosing the depth inside each fold, as Paretune does.
+Needs `pip install scikit-learn`.
 """
 
 import argparse
@@ -18,7 +19,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.model_selection import KFold
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.tree import DecisionTreeClassifier
 
 Array = NDArray[np.float64]
@@ -52,7 +53,7 @@ def write_problem(file: Path, law: Callable[[Array, Array, Array], list[Array]],
     np.savetxt(file, np.hstack([features, times]), fmt="%.6g", delimiter=",", header=",".join(names), comments="")
 
 
-def with_scikit_learn(file: Path) -> tuple[float, int]:
+def with_scikit_learn(file: Path, chooses_depth: bool) -> tuple[float, int]:
     """The held-out time lost, and the final tree's stored numbers."""
     table = np.loadtxt(file, delimiter=",", skiprows=1)
     features, times = table[:, :FEATURES], table[:, FEATURES:]
@@ -61,7 +62,11 @@ def with_scikit_learn(file: Path) -> tuple[float, int]:
     weights = np.log(ordered[:, 1] / ordered[:, 0]) * (1 + ordered[:, 0] / ordered[:, 0].mean())
 
     def fit(rows: NDArray[np.intp]) -> DecisionTreeClassifier:
-        return DecisionTreeClassifier(max_depth=DEPTH, random_state=0).fit(features[rows], labels[rows], weights[rows])
+        tree = DecisionTreeClassifier(max_depth=DEPTH, random_state=0)
+        if not chooses_depth:
+            return tree.fit(features[rows], labels[rows], weights[rows])
+        search = GridSearchCV(tree, {"max_depth": range(1, DEPTH + 1)}, cv=5)
+        return search.fit(features[rows], labels[rows], sample_weight=weights[rows]).best_estimator_
 
     deals = 5 if len(table) <= MOST_FOR_REPEATS else 1
     folds = [fold for deal in range(deals) for fold in KFold(10, shuffle=True, random_state=deal).split(table)]
@@ -93,14 +98,16 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    print("| problem | points | scikit-learn | `learn --model tree` | `learn` |\n|---|--:|--:|--:|--:|")
+    print("| problem | points | scikit-learn, depth 5 | scikit-learn, depth chosen | `learn --model tree` | `learn` |")
+    print("|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "times.csv"
         for points in options.points:
             for law in (offload, convolution, caches):
                 write_problem(file, law, points, options.seed)
                 cells = [
-                    cell(options.repeats, with_scikit_learn, file),
+                    cell(options.repeats, with_scikit_learn, file, False),
+                    cell(1, with_scikit_learn, file, True) if points <= MOST_FOR_REPEATS else "",
                     cell(options.repeats, with_paretune, options.paretune, file, "--model", "tree"),
                     cell(options.repeats, with_paretune, options.paretune, file),
                 ]
