@@ -78,7 +78,7 @@ std::string Report::verdict_json(const Campaign& campaign, std::span<const Entry
     };
     const auto censored = [&](const std::string& text) { return json_of(censor_.text(text)); };
     // Options with their paths cut would be wrong to paste.
-    const bool shows_options = campaign.options.find('/') == std::string::npos;
+    const bool shows_options = censor_.text(campaign.options) == campaign.options;
     return json_object({{"best", row(verdict.best)},
                         {"standard", row(default_entry(*subject_, campaign))},
                         {"knee", row(verdict.knee)},

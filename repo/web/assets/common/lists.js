@@ -61,6 +61,14 @@ function varyingParameters(rows) {
     return keysIn(sampled(rows, 2000).map(row => row.config)).filter(varies);
 }
 
+/** A single run is stored with a variation of 0, which would pass for perfect steadiness. */
+function withoutLoneVariation(row) {
+    if (row.metrics.time_variation === 0 && !(row.samples?.time?.length > 1)) {
+        row.metrics.time_variation = undefined;
+    }
+    return row;
+}
+
 /** The metrics of these results, those in `first` first. */
 function metricsOf(rows, first) {
     const names = keysIn(rows.map(row => row.metrics)).sort();

@@ -49,11 +49,14 @@ class ParetoPlot {
         this.rows = results.filter(row => row.status === "ok");
         this.element.hidden = this.rows.length === 0;
         if (this.rows.length > 0) {
-            const varies = metric => new Set(extent(this.rows.map(row => row.metrics[metric]))).size > 1;
+            const isTelling = metric => {
+                const values = this.rows.map(row => row.metrics[metric]).filter(Number.isFinite);
+                return values.length >= 0.9 * this.rows.length && values.some(value => value !== values[0]);
+            };
             const goals = this.goals.map(goal => goal.metric);
             const metrics = metricsOf(this.rows, goals);
-            const rival = [...goals.slice(1), "time", "energy", "binary_size", "time_variation", ...metrics.filter(name => !isTime(name))]
-                .find(name => name !== metrics[0] && metrics.includes(name) && (goals.includes(name) || varies(name)));
+            const rival = [...goals.slice(1), "time", "energy", "binary_size", "time_variation", "build_time", ...metrics.filter(name => !isTime(name))]
+                .find(name => name !== metrics[0] && metrics.includes(name) && (goals.includes(name) || isTelling(name)));
             const parameters = varyingParameters(this.rows).map(name => [`parameter:${name}`, `parameter ${name}`]);
             this.options = [...metrics.map(name => [`metric:${name}`, name]), ...parameters];
             const first = this.options[0][0];
@@ -109,7 +112,7 @@ class ParetoPlot {
         this.figure.plot({
             title: `${y.label} against ${x.label}`,
             caption: [
-                `${counted(points.length, "correct result")}.`,
+                points.length < this.rows.length ? `${points.length.toLocaleString("en")} of ${counted(this.rows.length, "correct result")} have both figures.` : `${counted(points.length, "correct result")}.`,
                 hasFront && `The front joins the ${front.length === 1 ? "one" : front.length} that no other beats on both axes.`,
                 this.hasBars && "Bars span the runs of one result.",
                 "Click a point for its details, or drag to zoom.",

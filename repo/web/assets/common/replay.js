@@ -32,7 +32,7 @@ function measureCommand({config, context}, {program}) {
     const isOwn = ([name]) => !context.dataset_hash || !["width", "height", "count"].includes(name);
     return commandText("run", program, [
         ...Object.entries(config).map(pair("--set")),
-        ...(context.dataset ? [["--dataset", context.dataset]] : []),
+        ...(context.datasets ?? [context.dataset]).filter(Boolean).map(name => ["--dataset", name]),
         ...Object.entries(context.sizes).filter(isOwn).map(pair("--size")),
     ]);
 }

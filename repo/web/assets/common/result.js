@@ -64,6 +64,7 @@ function resultDetails(row, place) {
         el("div.pair",
             card("Measurement", facts([
                 ...metrics,
+                ["Figures", row.context.datasets && status === "ok" && `Geometric means over ${row.context.datasets.length} inputs`],
                 ["Stopped after", row.status === "timeout" && row.deadline > 0 && metricText("time", row.deadline)],
                 ["Stage", row.stage?.replace("_", " ")],
                 ["Measured", dateText(row.measured_at)],

@@ -3,7 +3,15 @@
 /** Objects made from this inherit no name, not even __proto__, and unlike those made from null they stay quick. */
 const BARE = Object.create(null);
 
-function rowOf({columns, contexts}, n) {
+/** What the inputs of a joint campaign have in common, with the names of all their datasets. */
+function jointContext(contexts) {
+    const datasets = contexts.map(context => context.dataset);
+    const isCommon = ([name, value]) => contexts.every(context => context.sizes[name] === value);
+    const sizes = Object.fromEntries(Object.entries(contexts[0].sizes).filter(isCommon));
+    return contexts.length === 1 ? contexts[0] : {...contexts[0], datasets, dataset: datasets.join(" + "), sizes};
+}
+
+function rowOf({columns, context}, n) {
     const [config, metrics, samples] = [Object.create(BARE), Object.create(BARE), Object.create(BARE)];
     for (const [name, column] of columns.parameters) {
         config[name] = column.values[column.of[n]];
@@ -17,9 +25,9 @@ function rowOf({columns, contexts}, n) {
         samples[name] = column[n];
     }
     const {status, reason} = columns.outcome.values[columns.outcome.of[n]];
-    return {
+    return withoutLoneVariation({
         id: columns.id[n],
-        context: contexts[0],
+        context,
         config,
         status,
         reason,
@@ -33,7 +41,7 @@ function rowOf({columns, contexts}, n) {
         tried_at: columns.first_ms[n] / 1000,
         measured_at: (columns.start_ms + columns.measured_ms[n]) * 1000,
         marks: undefined,
-    };
+    });
 }
 
 /** In the order first tried, with the marks that the verdict gives. */

@@ -10,7 +10,7 @@ function showInDialog(row, place) {
 function platformSection({campaign, rows, report}) {
     const best = rows[campaign.verdict.best];
     const replay = best && replayCard(best, report.place, "Replay the best");
-    return el("div.pair", campaign.contexts.map(context => card("Platform", platformFacts(context))), replay);
+    return el("div.pair", card("Platform", platformFacts(campaign.context)), replay);
 }
 
 /** [heading, its word in the navigation, maker]. A section whose maker gives nothing is left out. */
@@ -24,12 +24,13 @@ function reportSections(report, compared) {
         view.shares = influencesOf(view.rows, view.goal.metric);
         return view.shares.length > 0 && view.good.length > 0 && el("div.pair", influenceFigure(view), parameterFigure(view));
     };
+    const perInput = () => card("", el("p.note", "Samples belong to one input. Choose one from the menu at the top."));
     return [
         ["Trade-offs", "Pareto", pareto],
         ["Progress", "Progress", view => view.good.length > 1 && progressFigure(view)],
         ["Which parameters matter", "Parameters", parameters],
         [report.workSizes.length > 0 ? "Work sizes" : "Pairs of parameters", "Heat map", workSizeFigure],
-        ["Spread of samples", "Samples", spreadFigure],
+        ["Spread of samples", "Samples", view => (view.campaign.contexts.length > 1 ? perInput() : spreadFigure(view))],
         ["Failures", "Failures", failuresCard],
         ["All results", "Results", view => card("", table(view, view.rows))],
         ["Devices and datasets", "Comparison", () => compared()],
@@ -39,6 +40,7 @@ function reportSections(report, compared) {
 
 function showReport(report) {
     const {nav, main} = pageFrame();
+    report.campaigns.forEach(campaign => (campaign.context = jointContext(campaign.contexts)));
     const names = campaignNames(report.campaigns);
     const open = row => showInDialog(row, report.place);
     const opener = (row, text) => el("button.link", {type: "button", onclick: () => open(row)}, text);

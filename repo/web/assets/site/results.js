@@ -59,7 +59,7 @@ async function resultsTab(content, program, chosen, query) {
                 return;
             }
             for (const row of page.results) {
-                search.rows.push({...row, context: page.contexts[row.context], marks: row.baseline ? ["default"] : undefined});
+                search.rows.push(withoutLoneVariation({...row, context: page.contexts[row.context], marks: row.baseline ? ["default"] : undefined}));
             }
             search.next = page.next;
             if (pages === 1 || pages === PAGES_AT_ONCE || !page.next) {

@@ -74,5 +74,5 @@ async function resultPage(main, nav, query) {
     nav.append(el("a", {href: queryText({program, version: fingerprint, input})}, shortened(program, 40)));
     fill(main,
         pageTitle(`Result ${result.id.slice(0, 12)}`, `${program} on ${platform.device}, measured by ${contributorText(result.context)}`),
-        resultDetails(result, {program, server: serverAddress()}));
+        resultDetails(withoutLoneVariation(result), {program, server: serverAddress()}));
 }
