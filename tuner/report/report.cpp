@@ -48,6 +48,10 @@ const Entry* default_entry(const campaign::Subject& subject, const Campaign& cam
 
 /// The parameters that set the size of a work-group, in the order of its dimensions.
 std::vector<std::string> work_size_parameters(const program::Program& program) {
+    if (std::holds_alternative<program::NoBody>(program.body)) {
+        // Kernel Tuner's names for them. The page passes over those that the results lack.
+        return {"block_size_x", "block_size_y", "block_size_z"};
+    }
     std::vector<std::string> names;
     if (const auto* body = std::get_if<program::KernelBody>(&program.body)) {
         for (const program::Step& step : body->steps) {

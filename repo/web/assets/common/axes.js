@@ -4,7 +4,7 @@
 function linearTicks(low, high, count, whole) {
     const rough = (high - low) / count;
     const power = 10 ** Math.floor(Math.log10(rough));
-    const step = Math.max(power * [1, 2, 5, 10].find(factor => factor * power >= rough * 0.99), whole ? 1 : 0);
+    const step = Math.max(power * [1, 2, 5, 10].find(factor => factor * power >= rough * 0.75), whole ? 1 : 0);
     const first = Math.ceil(low / step);
     return Array.from({length: Math.floor(high / step) - first + 1}, (_, n) => (first + n) * step);
 }

@@ -97,6 +97,7 @@ class ParetoPlot {
         const hasFront = x.metric && y.metric;
         const front = hasFront ? paretoFront(points.filter(point => !point.row.unacceptable), x.maximize ? -1 : 1, y.maximize ? -1 : 1) : [];
         const barred = point => (this.hasBars ? {...point, xRange: x.metric && rangeOf(point.row, x.metric), yRange: y.metric && rangeOf(point.row, y.metric)} : point);
+        const hasRanges = points.some(({row}) => [x, y].some(axis => axis.metric && rangeOf(row, axis.metric)));
         const groups = [...Map.groupBy(points, point => (point.row.unacceptable ? null : this.groupOf(point.row)))].sort((a, b) => b[1].length - a[1].length);
         const named = groups.filter(([name]) => name !== null);
         const colours = [0, 3, 4, 5, 6, 7];
@@ -105,16 +106,16 @@ class ParetoPlot {
             const some = points.filter(point => point.row.marks?.includes(name));
             return {name, style: some.length > 3 ? "dots" : "marked", colour, points: some.map(point => (some.length > 3 ? point : {...barred(point), label: name}))};
         };
-        refill(this.controls, this.axisControls("x"), this.axisControls("y"), toggle("variation bars", this.hasBars, on => {
+        refill(this.controls, this.axisControls("x"), this.axisControls("y"), hasRanges && toggle("variation bars", this.hasBars, on => {
             this.hasBars = on;
             this.draw();
         }));
         this.figure.plot({
             title: `${y.label} against ${x.label}`,
             caption: [
-                points.length < this.rows.length ? `${points.length.toLocaleString("en")} of ${counted(this.rows.length, "correct result")} have both figures.` : `${counted(points.length, "correct result")}.`,
+                points.length < this.rows.length ? `${points.length.toLocaleString("en")} of ${counted(this.rows.length, "successful result")} have both figures.` : `${counted(points.length, "successful result")}.`,
                 hasFront && `The front joins the ${front.length === 1 ? "one" : front.length} that no other beats on both axes.`,
-                this.hasBars && "Bars span the runs of one result.",
+                hasRanges && this.hasBars && "Bars span the runs of one result.",
                 "Click a point for its details, or drag to zoom.",
             ].filter(Boolean).join(" "),
             height: 440,

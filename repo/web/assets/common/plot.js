@@ -5,7 +5,7 @@
 
 /** Of many points, one for each few pixels in view: the picture is the same, and drawn far sooner. */
 function thinned(points, plot, bounds) {
-    if (points.length <= 2000) {
+    if (points.length <= 5000) {
         return points;
     }
     const placer = (key, cells) => {

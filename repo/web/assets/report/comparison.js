@@ -11,12 +11,13 @@ function comparisonTable(entries, goal, choose) {
             origin !== "local" && el("small.foreign", originText(campaign.contexts[0])),
         ];
     };
+    const tried = ({campaign}) => campaign.columns.id.length;
     const hasAny = valueIn => entries.some(entry => valueIn(entry));
     return card("", dataTable({
         columns: [
             {heading: "device", wraps: true, key: entry => entry.campaign.contexts[0].platform.device, cell: place},
             hasAny(entry => inputsText(entry.campaign)) && {heading: "input", wraps: true, key: entry => shortened(inputsText(entry.campaign), 80)},
-            {heading: "tried", numeric: true, key: entry => entry.campaign.columns.id.length},
+            {heading: "tried", numeric: true, key: tried, cell: entry => tried(entry).toLocaleString("en")},
             metricColumn(goal.metric, entries, valueOf("best"), `best ${goal.metric}`),
             hasAny(valueOf("standard")) && metricColumn(goal.metric, entries, valueOf("standard"), "default"),
             hasAny(speedup) && {heading: "gain", numeric: true, key: entry => speedup(entry)?.[0], cell: entry => speedup(entry) && ratioText(speedup(entry)[0])},
@@ -32,7 +33,7 @@ function bestValuesFigure(entries, goal) {
     const values = entries.flatMap(entry => [entry.best, entry.standard].map(row => row?.metrics[goal.metric]));
     const pointsOf = whose => entries.map((entry, y) => ({x: entry[whose]?.metrics[goal.metric], y, row: entry[whose]}));
     return new PlotFigure().plot({
-        title: `Best and default ${goal.metric}`,
+        title: `Best ${entries.some(entry => entry.standard) ? "and default " : ""}${goal.metric}`,
         height: Math.max(34 * entries.length + 110, 240),
         x: metricAxis(goal.metric, values),
         y: {categories: entries.map((entry, n) => `${n + 1}. ${entry.name}`)},

@@ -17,7 +17,7 @@ function documentTable({caption, headings, rows, marked}) {
         const cell = row => (places.has(`${row},${column}`) ? el("mark", text(row)) : text(row));
         return {heading, numeric, wide: filled.some(one => one.length > 40), key: numeric ? row => figureIn(text(row)) : text, cell};
     });
-    return card("", dataTable({columns, rows: [...rows.keys()], pageSize: 100}), caption && el("p.note", caption));
+    return card("", caption && el("p.note", caption), dataTable({columns, rows: [...rows.keys()], pageSize: 100}));
 }
 
 function showDocument({title, subtitle, blocks}) {

@@ -24,12 +24,13 @@ function reportSections(report, compared) {
         view.shares = influencesOf(view.rows, view.goal.metric);
         return view.shares.length > 0 && view.good.length > 0 && el("div.pair", influenceFigure(view), parameterFigure(view));
     };
+    const hasWorkSizes = report.campaigns[0].columns.parameters.some(([name]) => report.workSizes.includes(name));
     const perInput = () => card("", el("p.note", "Samples belong to one input. Choose one from the menu at the top."));
     return [
         ["Trade-offs", "Pareto", pareto],
         ["Progress", "Progress", view => view.good.length > 1 && progressFigure(view)],
         ["Which parameters matter", "Parameters", parameters],
-        [report.workSizes.length > 0 ? "Work sizes" : "Pairs of parameters", "Heat map", workSizeFigure],
+        [hasWorkSizes ? "Work sizes" : "Pairs of parameters", "Heat map", workSizeFigure],
         ["Spread of samples", "Samples", view => (view.campaign.contexts.length > 1 ? perInput() : spreadFigure(view))],
         ["Failures", "Failures", failuresCard],
         ["All results", "Results", view => card("", table(view, view.rows))],
