@@ -14,7 +14,7 @@ function(embed name)
 endfunction()
 
 set(assets ${CMAKE_CURRENT_LIST_DIR}/assets)
-embed(style ${assets}/style.css)
+embed(style ${assets}/style/*.css)
 embed(common_script ${CHART_JS} ${assets}/common/*.js)
 embed(site_script ${assets}/site/*.js)
 embed(report_script ${assets}/report/*.js)

@@ -14,7 +14,11 @@ function logTicks(low, high, count) {
     if (decades < 0.6) {
         return linearTicks(low, high, count / 1.3);
     }
-    const factors = [[1, 1.5, 2, 3, 5, 7], [1, 2, 5], [1, 3]].find(some => some.length * decades <= count + 1) ?? [1];
+    const factors = [
+        [1, 1.5, 2, 3, 5, 7],
+        [1, 2, 5],
+        [1, 3],
+    ].find(some => some.length * decades <= count + 1) ?? [1];
     const stride = Math.max(1, Math.round(decades / count));
     const ticks = [];
     for (let power = Math.floor(Math.log10(low)); power <= Math.log10(high); power += stride) {
@@ -26,7 +30,9 @@ function logTicks(low, high, count) {
 function tickText(value) {
     const tidy = Number(value.toPrecision(10));
     const size = Math.abs(tidy);
-    return size !== 0 && (size < 1e-4 || size >= 1e8) ? tidy.toExponential() : tidy.toLocaleString("en", {maximumSignificantDigits: 10});
+    return size !== 0 && (size < 1e-4 || size >= 1e8)
+        ? tidy.toExponential()
+        : tidy.toLocaleString("en", {maximumSignificantDigits: 10});
 }
 
 /** The range that shows all the values with some room around them. */
@@ -54,9 +60,13 @@ function scaleOptions(axis, [min, max], values, {theme, length, upright, width})
     const count = Math.max(3, length / (upright ? 42 : 80));
     const whole = !axis.metric && values.length > 0 && values.every(Number.isInteger);
     const few = whole && axis.log && new Set(values);
-    const ticks = axis.categories ? axis.categories.map((_, index) => index)
-        : few && few.size > 2 && few.size <= 12 ? [...few].filter(value => value >= min && value <= max).sort(compareValues)
-        : (axis.log ? logTicks : linearTicks)(min / unit.factor, max / unit.factor, count, whole).map(tick => tick * unit.factor);
+    const ticks = axis.categories
+        ? axis.categories.map((_, index) => index)
+        : few && few.size > 2 && few.size <= 12
+          ? [...few].filter(value => value >= min && value <= max).sort(compareValues)
+          : (axis.log ? logTicks : linearTicks)(min / unit.factor, max / unit.factor, count, whole).map(
+                tick => tick * unit.factor,
+            );
     // Chart.js gives an upright axis no more than half the width.
     const longest = upright ? Math.min(48, Math.floor((width / 2 - (axis.label ? 65 : 20)) / 7.5)) : 28;
     const font = {family: theme.font, size: 12};
@@ -67,21 +77,37 @@ function scaleOptions(axis, [min, max], values, {theme, length, upright, width})
         reverse: upright && Boolean(axis.categories) && !axis.upwards,
         offset: false,
         afterBuildTicks: scale => (scale.ticks = ticks.map(value => ({value}))),
-        title: {display: Boolean(axis.label), text: shortened(withUnit(axis.label ?? "", unit), 70), color: theme.ink, font: {...font, size: 13}},
-        grid: {display: !axis.categories, offset: false, color: theme.grid, borderColor: theme.muted, tickColor: theme.grid},
+        title: {
+            display: Boolean(axis.label),
+            text: shortened(withUnit(axis.label ?? "", unit), 70),
+            color: theme.ink,
+            font: {...font, size: 13},
+        },
+        grid: {
+            display: !axis.categories,
+            offset: false,
+            color: theme.grid,
+            borderColor: theme.muted,
+            tickColor: theme.grid,
+        },
         ticks: {
             color: theme.faint,
             font,
             autoSkip: ticks.length > length / 16,
             major: {enabled: false},
-            callback: value => (axis.categories ? shortened(axis.categories[value], longest) : tickText(value / unit.factor)),
+            callback: value =>
+                axis.categories ? shortened(axis.categories[value], longest) : tickText(value / unit.factor),
         },
     };
 }
 
 /** A position in words. */
 function positionText(axis, value) {
-    return axis.categories ? shortened(axis.categories[Math.round(value)] ?? "", 48)
-         : axis.metric ? metricText(axis.metric, value)
-         : Number.isInteger(value) ? tickText(value) : numberText(value);
+    return axis.categories
+        ? shortened(axis.categories[Math.round(value)] ?? "", 48)
+        : axis.metric
+          ? metricText(axis.metric, value)
+          : Number.isInteger(value)
+            ? tickText(value)
+            : numberText(value);
 }

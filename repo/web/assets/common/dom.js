@@ -39,10 +39,23 @@ function button(text, onclick, label = text) {
 
 /** A labelled menu of [value, text] pairs. */
 function choice(label, options, chosen, onChange) {
-    const menu = el("select", {"aria-label": label}, options.map(([, text]) => el("option", shortened(text, 110))));
-    menu.selectedIndex = Math.max(0, options.findIndex(([value]) => value === chosen));
+    const menu = el(
+        "select",
+        {"aria-label": label},
+        options.map(([, text]) => el("option", shortened(text, 110))),
+    );
+    menu.selectedIndex = Math.max(
+        0,
+        options.findIndex(([value]) => value === chosen),
+    );
     menu.onchange = () => onChange(options[menu.selectedIndex][0]);
     return el("label.choice", el("span", label), menu);
+}
+
+/** Whether a metric is better lower or higher. */
+function directionChoice(maximize, onChange) {
+    const lower = [false, "lower"];
+    return choice("Better", [lower, [true, "higher"]], maximize, onChange);
 }
 
 function toggle(label, checked, onChange, disabled = false) {
@@ -60,7 +73,10 @@ function refill(controls, ...children) {
 
 /** [name, value] pairs. Those with no value are left out. */
 function facts(pairs) {
-    return el("dl.facts", pairs.filter(pair => pair?.[1]).map(([name, value]) => [el("dt", name), el("dd", value)]));
+    return el(
+        "dl.facts",
+        pairs.filter(pair => pair?.[1]).map(([name, value]) => [el("dt", name), el("dd", value)]),
+    );
 }
 
 /** [figure, meaning] pairs, in large type. */
@@ -75,7 +91,10 @@ function badge(text, tone = "") {
 
 function codeBox(text) {
     // Each word is a box of its own, so that no line ends after an option's dashes.
-    const code = el("code", text.split(/(\s+)/).map((part, index) => (index % 2 === 0 ? el("span", part) : part)));
+    const code = el(
+        "code",
+        text.split(/(\s+)/).map((part, index) => (index % 2 === 0 ? el("span", part) : part)),
+    );
     const copy = button("Copy", () => {
         // navigator.clipboard is missing on a page served over plain HTTP.
         getSelection().selectAllChildren(code);

@@ -12,7 +12,12 @@ const SHOWN_FIGURES = new Set();
 DARK_SCHEME.addEventListener("change", () => SHOWN_FIGURES.forEach(figure => figure.draw()));
 
 function saveFile(blob, title, extension) {
-    const name = title.toLowerCase().match(/[a-z0-9]+/g)?.join("-").slice(0, 80) ?? "plot";
+    const name =
+        title
+            .toLowerCase()
+            .match(/[a-z0-9]+/g)
+            ?.join("-")
+            .slice(0, 80) ?? "plot";
     const link = el("a", {href: URL.createObjectURL(blob), download: `${name}.${extension}`});
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
@@ -23,10 +28,22 @@ class Figure {
         this.heading = el("h3");
         this.caption = el("figcaption");
         this.holder = el("div.chart");
-        this.tools = el("div.tools", button("SVG", () => this.saveSvg(), "Save as SVG"), button("PNG", () => this.savePng(), "Save as PNG"));
-        this.element = el("figure.card", el("div.figure-head", this.heading, this.tools), controls, this.holder, this.caption);
+        this.tools = el(
+            "div.tools",
+            button("SVG", () => this.saveSvg(), "Save as SVG"),
+            button("PNG", () => this.savePng(), "Save as PNG"),
+        );
+        this.element = el(
+            "figure.card",
+            el("div.figure-head", this.heading, this.tools),
+            controls,
+            this.holder,
+            this.caption,
+        );
         // Drawing waits its turn, so that the page's text is not held up.
-        new ResizeObserver(() => setTimeout(() => this.holder.clientWidth !== this.drawnWidth && this.draw())).observe(this.holder);
+        new ResizeObserver(() => setTimeout(() => this.holder.clientWidth !== this.drawnWidth && this.draw())).observe(
+            this.holder,
+        );
     }
 
     /** `configure(theme, width)` gives Chart.js's configuration. A picture with a `width` of its own scrolls. */
@@ -86,8 +103,19 @@ class Figure {
 }
 
 /** For plugins. With a `halo`, the text stays legible over points and lines. */
-function drawText(ctx, theme, text, x, y, {align = "left", colour = theme.ink, size = 12, bold = false, halo = false} = {}) {
-    Object.assign(ctx, {font: `${bold ? "bold " : ""}${size}px ${theme.font}`, textAlign: align, textBaseline: "middle"});
+function drawText(
+    ctx,
+    theme,
+    text,
+    x,
+    y,
+    {align = "left", colour = theme.ink, size = 12, bold = false, halo = false} = {},
+) {
+    Object.assign(ctx, {
+        font: `${bold ? "bold " : ""}${size}px ${theme.font}`,
+        textAlign: align,
+        textBaseline: "middle",
+    });
     if (halo) {
         ctx.setLineDash([]);
         Object.assign(ctx, {strokeStyle: theme.paper, lineWidth: 4, lineJoin: "round"});

@@ -24,7 +24,10 @@ function wrapped(text, width, mostLines) {
             lines.push(word);
         }
     }
-    const kept = lines.length > mostLines ? lines.toSpliced(mostLines - 1, Infinity, lines.slice(mostLines - 1).join(" ")) : lines;
+    const kept =
+        lines.length > mostLines
+            ? lines.toSpliced(mostLines - 1, Infinity, lines.slice(mostLines - 1).join(" "))
+            : lines;
     return kept.map(line => shortened(line, width));
 }
 
@@ -52,11 +55,26 @@ function isTime(metric) {
 /** The unit that suits values of the metric which are like this one. */
 function unitOf(metric, like) {
     const units =
-        metric === "time_variation" ? [["%", 0.01]]
-        : isTime(metric) ? [["s", 1], ["ms", 1e-3], ["µs", 1e-6]]
-        : metric === "binary_size" || metric === "peak_memory" ? [["GiB", 2 ** 30], ["MiB", 2 ** 20], ["KiB", 2 ** 10]]
-        : metric === "energy" ? [["J", 1], ["mJ", 1e-3]]
-        : [["", 1]];
+        metric === "time_variation"
+            ? [["%", 0.01]]
+            : isTime(metric)
+              ? [
+                    ["s", 1],
+                    ["ms", 1e-3],
+                    ["µs", 1e-6],
+                ]
+              : metric === "binary_size" || metric === "peak_memory"
+                ? [
+                      ["GiB", 2 ** 30],
+                      ["MiB", 2 ** 20],
+                      ["KiB", 2 ** 10],
+                  ]
+                : metric === "energy"
+                  ? [
+                        ["J", 1],
+                        ["mJ", 1e-3],
+                    ]
+                  : [["", 1]];
     const [name, factor] = units.find(([, size]) => like >= size) ?? units.at(-1);
     return {name, factor};
 }
@@ -80,7 +98,9 @@ function looksLikeGain(metric) {
 
 function dateText(microseconds) {
     const date = new Date(microseconds / 1000);
-    return microseconds > 0 && date.getFullYear() < 10000 ? date.toISOString().slice(0, 16).replace("T", " ") + " UTC" : "";
+    return microseconds > 0 && date.getFullYear() < 10000
+        ? date.toISOString().slice(0, 16).replace("T", " ") + " UTC"
+        : "";
 }
 
 function valueText(value) {
@@ -94,7 +114,11 @@ function settingTexts(config) {
 }
 
 function configText(config) {
-    return settingTexts(config).map(([, text]) => text).join(" ") || "(nothing set)";
+    return (
+        settingTexts(config)
+            .map(([, text]) => text)
+            .join(" ") || "(nothing set)"
+    );
 }
 
 /** The settings that differ from `other` stand out. */
@@ -109,7 +133,9 @@ function datasetText({dataset, dataset_hash}) {
 }
 
 function sizesText(sizes) {
-    return Object.entries(sizes).map(([name, value]) => `${name}=${value}`).join(" ");
+    return Object.entries(sizes)
+        .map(([name, value]) => `${name}=${value}`)
+        .join(" ");
 }
 
 function inputText(context) {
@@ -122,9 +148,11 @@ function contributorText({nickname, source}) {
 }
 
 function originText(context) {
-    return context.origin === "pulled" ? `pulled from ${contributorText(context)}`
-         : context.origin === "imported" ? `imported from ${context.source}`
-         : "own";
+    return context.origin === "pulled"
+        ? `pulled from ${contributorText(context)}`
+        : context.origin === "imported"
+          ? `imported from ${context.source}`
+          : "own";
 }
 
 function statusOf(row) {

@@ -19,7 +19,9 @@ function median(values) {
 
 /** No more than `most` items, evenly spread. */
 function sampled(items, most) {
-    return items.length <= most ? items : Array.from({length: most}, (_, n) => items[Math.floor((n * items.length) / most)]);
+    return items.length <= most
+        ? items
+        : Array.from({length: most}, (_, n) => items[Math.floor((n * items.length) / most)]);
 }
 
 /** A fixed number from -0.5 to 0.5 that sets the nth of some equal points apart. */

@@ -16,9 +16,11 @@ function paretoFront(points, xSign, ySign) {
 function rangeOf(row, metric) {
     const {time_min: least, time_variation: variation} = row.metrics;
     const samples = row.samples?.[metric];
-    return Array.isArray(samples) && samples.length > 1 ? extent(samples)
-         : metric === "time" && least > 0 && variation > 0 ? [least, least * (1 + variation)]
-         : null;
+    return Array.isArray(samples) && samples.length > 1
+        ? extent(samples)
+        : metric === "time" && least > 0 && variation > 0
+          ? [least, least * (1 + variation)]
+          : null;
 }
 
 /** Logarithmic, if the values allow it and span enough to need it. */
@@ -33,7 +35,54 @@ function parameterAxis(parameter, rows) {
         return {label: parameter, mayLog: values[0] > 0, place: row => row.config[parameter]};
     }
     const places = new Map(values.map((value, index) => [value, index]));
-    return {label: parameter, categories: values.map(valueText), place: (row, n) => places.get(row.config[parameter]) + 0.5 * jitter(n)};
+    return {
+        label: parameter,
+        categories: values.map(valueText),
+        place: (row, n) => places.get(row.config[parameter]) + 0.5 * jitter(n),
+    };
+}
+
+/** The metric to plot against the first: another objective, or else one that varies and that nearly all results have. */
+function rivalMetric(rows, metrics, objectives) {
+    const isTelling = metric => {
+        const values = rows.map(row => row.metrics[metric]).filter(Number.isFinite);
+        return values.length >= 0.9 * rows.length && values.some(value => value !== values[0]);
+    };
+    const usual = ["time", "energy", "binary_size", "time_variation", "build_time"];
+    return [...objectives, ...usual, ...metrics.filter(name => !isTime(name))]
+        .filter(name => name !== metrics[0] && metrics.includes(name))
+        .find(name => objectives.includes(name) || isTelling(name));
+}
+
+/** `barred(point)` adds a point's variation bars, which would hide a crowd of points. */
+function paretoSeries(points, front, {x, groupOf, barred}) {
+    const fewBarred = (some, among) => (among.length <= 150 ? some.map(barred) : some);
+    const dots = (name, some, colour) => ({name, style: "dots", colour, points: fewBarred(some, points)});
+    const marked = (name, colour) => {
+        const some = points.filter(point => point.row.marks?.includes(name));
+        const labelled = point => ({...barred(point), label: name});
+        return some.length > 3 ? dots(name, some, colour) : {name, style: "marked", colour, points: some.map(labelled)};
+    };
+    const acceptable = points.filter(point => !point.row.unacceptable);
+    const missing = points.filter(point => point.row.unacceptable);
+    const groups = [...Map.groupBy(acceptable, point => groupOf(point.row))].sort((a, b) => b[1].length - a[1].length);
+    const colours = [0, 3, 4, 5, 6, 7];
+    const others = groups.slice(colours.length).flatMap(([, some]) => some);
+    return [
+        ...groups.slice(0, colours.length).map(([name, some], index) => dots(name, some, colours[index])),
+        dots("others", others, "muted"),
+        dots("misses a requirement", missing, "muted"),
+        {
+            name: "front",
+            style: "front",
+            colour: 1,
+            stepped: x.maximize ? "after" : "before",
+            points: fewBarred(front, front),
+        },
+        marked("default", "ink"),
+        marked("knee", 3),
+        marked("best", 2),
+    ];
 }
 
 class ParetoPlot {
@@ -42,95 +91,84 @@ class ParetoPlot {
         Object.assign(this, {goals, groupOf, onPick, controls: el("div.controls"), hasBars: true});
         this.figure = new PlotFigure(this.controls);
         this.element = this.figure.element;
+        /** What the reader chose for each side, which outlasts a change of results: {key, log, maximize}. */
+        this.chosen = {};
     }
 
-    /** The axes stay as the reader chose them. */
     show(results) {
         this.rows = results.filter(row => row.status === "ok");
         this.element.hidden = this.rows.length === 0;
         if (this.rows.length > 0) {
-            const isTelling = metric => {
-                const values = this.rows.map(row => row.metrics[metric]).filter(Number.isFinite);
-                return values.length >= 0.9 * this.rows.length && values.some(value => value !== values[0]);
-            };
-            const goals = this.goals.map(goal => goal.metric);
-            const metrics = metricsOf(this.rows, goals);
-            const rival = [...goals.slice(1), "time", "energy", "binary_size", "time_variation", "build_time", ...metrics.filter(name => !isTime(name))]
-                .find(name => name !== metrics[0] && metrics.includes(name) && (goals.includes(name) || isTelling(name)));
+            const objectives = this.goals.map(goal => goal.metric);
+            const metrics = metricsOf(this.rows, objectives);
+            const rival = rivalMetric(this.rows, metrics, objectives);
             const parameters = varyingParameters(this.rows).map(name => [`parameter:${name}`, `parameter ${name}`]);
             this.options = [...metrics.map(name => [`metric:${name}`, name]), ...parameters];
             const first = this.options[0][0];
-            const [x, y] = rival ? [first, `metric:${rival}`] : [parameters[0]?.[0] ?? first, first];
-            const kept = (axis, otherwise) => (axis?.isChosen && this.options.some(([key]) => key === axis.key) ? {...axis, ...this.axis(axis.key), log: axis.log, maximize: axis.maximize} : this.axis(otherwise));
-            this.axes = {x: kept(this.axes?.x, x), y: kept(this.axes?.y, y)};
+            this.usualKeys = rival ? {x: first, y: `metric:${rival}`} : {x: parameters[0]?.[0] ?? first, y: first};
             this.draw();
         }
         return this;
     }
 
-    axis(key) {
+    axis(side) {
+        const chosen = this.options.some(([key]) => key === this.chosen[side]?.key) ? this.chosen[side] : {};
+        const key = chosen.key ?? this.usualKeys[side];
         const name = key.slice(key.indexOf(":") + 1);
         if (key.startsWith("parameter:")) {
-            return {key, ...parameterAxis(name, this.rows)};
+            return {key, ...parameterAxis(name, this.rows), ...chosen};
         }
         const place = row => row.metrics[name];
         const maximize = this.goals.find(goal => goal.metric === name)?.maximize ?? looksLikeGain(name);
-        return {key, ...metricAxis(name, this.rows.map(place)), place, maximize};
+        return {key, ...metricAxis(name, this.rows.map(place)), place, maximize, ...chosen};
     }
 
-    axisControls(side) {
-        const axis = this.axes[side];
-        const change = changed => {
-            this.axes[side] = {...changed, isChosen: true};
+    axisControls(side, {key, log, maximize, metric, mayLog}) {
+        const change = chosen => {
+            this.chosen[side] = chosen;
             this.draw();
         };
-        return el("div.group",
-            choice(`${side.toUpperCase()} axis`, this.options, axis.key, key => change(this.axis(key))),
-            axis.metric && choice("Better", [[false, "lower"], [true, "higher"]], axis.maximize, maximize => change({...axis, maximize})),
-            toggle("log", Boolean(axis.log), log => change({...axis, log}), !axis.mayLog));
+        return el(
+            "div.group",
+            choice(`${side.toUpperCase()} axis`, this.options, key, other => change({key: other})),
+            metric && directionChoice(maximize, higher => change({key, log, maximize: higher})),
+            toggle("log", Boolean(log), isOn => change({key, log: isOn, maximize}), !mayLog),
+        );
     }
 
     draw() {
-        const {x, y} = this.axes;
-        const points = this.rows.map((row, n) => ({x: x.place(row, n), y: y.place(row, n * 1.37), row}))
+        const [x, y] = [this.axis("x"), this.axis("y")];
+        const points = this.rows
+            .map((row, n) => ({x: x.place(row, n), y: y.place(row, n * 1.37), row}))
             .filter(point => Number.isFinite(point.x) && Number.isFinite(point.y));
-        const hasFront = x.metric && y.metric;
-        const front = hasFront ? paretoFront(points.filter(point => !point.row.unacceptable), x.maximize ? -1 : 1, y.maximize ? -1 : 1) : [];
-        const barred = point => (this.hasBars ? {...point, xRange: x.metric && rangeOf(point.row, x.metric), yRange: y.metric && rangeOf(point.row, y.metric)} : point);
-        const hasRanges = points.some(({row}) => [x, y].some(axis => axis.metric && rangeOf(row, axis.metric)));
-        const groups = [...Map.groupBy(points, point => (point.row.unacceptable ? null : this.groupOf(point.row)))].sort((a, b) => b[1].length - a[1].length);
-        const named = groups.filter(([name]) => name !== null);
-        const colours = [0, 3, 4, 5, 6, 7];
-        const dots = (name, some, colour) => ({name, style: "dots", colour, points: points.length <= 150 ? some.map(barred) : some});
-        const marked = (name, colour) => {
-            const some = points.filter(point => point.row.marks?.includes(name));
-            return {name, style: some.length > 3 ? "dots" : "marked", colour, points: some.map(point => (some.length > 3 ? point : {...barred(point), label: name}))};
-        };
-        refill(this.controls, this.axisControls("x"), this.axisControls("y"), hasRanges && toggle("variation bars", this.hasBars, on => {
-            this.hasBars = on;
+        const contenders = x.metric && y.metric ? points.filter(point => !point.row.unacceptable) : [];
+        const front = paretoFront(contenders, x.maximize ? -1 : 1, y.maximize ? -1 : 1);
+        const rangeOn = (axis, {row}) => axis.metric && rangeOf(row, axis.metric);
+        const hasRanges = points.some(point => rangeOn(x, point) || rangeOn(y, point));
+        const barred = point =>
+            this.hasBars ? {...point, xRange: rangeOn(x, point), yRange: rangeOn(y, point)} : point;
+        const bars = toggle("variation bars", this.hasBars, isOn => {
+            this.hasBars = isOn;
             this.draw();
-        }));
+        });
+        const all = counted(this.rows.length, "successful result");
+        const sentences = [
+            points.length < this.rows.length
+                ? `${points.length.toLocaleString("en")} of ${all} have both figures.`
+                : `${all}.`,
+            front.length > 0 && `The front has ${counted(front.length, "point")} that no other beats on both axes.`,
+            hasRanges && this.hasBars && "Bars span the runs of one result.",
+            "Click a point for its details, or drag to zoom.",
+        ];
+        refill(this.controls, this.axisControls("x", x), this.axisControls("y", y), hasRanges && bars);
         this.figure.plot({
             title: `${y.label} against ${x.label}`,
-            caption: [
-                points.length < this.rows.length ? `${points.length.toLocaleString("en")} of ${counted(this.rows.length, "successful result")} have both figures.` : `${counted(points.length, "successful result")}.`,
-                hasFront && `The front joins the ${front.length === 1 ? "one" : front.length} that no other beats on both axes.`,
-                hasRanges && this.hasBars && "Bars span the runs of one result.",
-                "Click a point for its details, or drag to zoom.",
-            ].filter(Boolean).join(" "),
+            caption: sentences.filter(Boolean).join(" "),
             height: 440,
             x,
             y,
             onPick: this.onPick,
-            series: [
-                ...named.slice(0, colours.length).map(([name, some], index) => dots(name, some, colours[index])),
-                dots("others", named.slice(colours.length).flatMap(([, some]) => some), "muted"),
-                dots("misses a requirement", groups.find(([name]) => name === null)?.[1] ?? [], "muted"),
-                {name: "front", style: "front", colour: 1, stepped: x.maximize ? "after" : "before", points: front.length <= 150 ? front.map(barred) : front},
-                marked("default", "ink"),
-                marked("knee", 3),
-                marked("best", 2),
-            ],
+            series: paretoSeries(points, front, {x, groupOf: this.groupOf, barred}),
         });
     }
 }

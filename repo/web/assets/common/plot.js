@@ -31,13 +31,39 @@ function datasetOf(series, plot, bounds, theme, width) {
     const abreast = plot.overlaid ? 1 : plot.series.filter(other => other?.style === "bars").length;
     const slot = plot.y.categories ? plot.height / plot.y.categories.length : width / (plot.x.categories?.length ?? 1);
     const looks = {
-        dots: {pointRadius: crowded ? 2.5 : 3.5, borderWidth: 0, backgroundColor: translucent(colour, crowded ? 0.4 : 0.62), order: 3},
+        dots: {
+            pointRadius: crowded ? 2.5 : 3.5,
+            borderWidth: 0,
+            backgroundColor: translucent(colour, crowded ? 0.4 : 0.62),
+            order: 3,
+        },
         line,
         dashed: {...line, borderDash: [6, 4], borderWidth: 1.5, pointBackgroundColor: theme.paper},
         front: {...line, stepped: series.stepped ?? "before", pointRadius: points.length > 150 ? 2 : 4},
-        marked: {pointStyle: "rectRot", pointRadius: 8, pointHoverRadius: 9, borderColor: theme.paper, borderWidth: 1.5, order: 1},
-        notch: {pointStyle: "line", rotation: plot.y.categories ? 90 : 0, pointRadius: 9, pointHoverRadius: 9, borderWidth: 2.5, hoverBorderWidth: 3, order: 1},
-        bars: {type: "bar", indexAxis: plot.y.categories ? "y" : "x", grouped: !plot.overlaid, categoryPercentage: Math.min(0.8, (56 * abreast) / slot), order: 4},
+        marked: {
+            pointStyle: "rectRot",
+            pointRadius: 8,
+            pointHoverRadius: 9,
+            borderColor: theme.paper,
+            borderWidth: 1.5,
+            order: 1,
+        },
+        notch: {
+            pointStyle: "line",
+            rotation: plot.y.categories ? 90 : 0,
+            pointRadius: 9,
+            pointHoverRadius: 9,
+            borderWidth: 2.5,
+            hoverBorderWidth: 3,
+            order: 1,
+        },
+        bars: {
+            type: "bar",
+            indexAxis: plot.y.categories ? "y" : "x",
+            grouped: !plot.overlaid,
+            categoryPercentage: Math.min(0.8, (56 * abreast) / slot),
+            order: 4,
+        },
     };
     const ordered = series.style === "front" ? points.toSorted((a, b) => a.x - b.x) : points;
     return {
@@ -65,7 +91,8 @@ function drawRanges(chart, allSeries, theme) {
     const {ctx, scales} = chart;
     Chart.helpers.clipArea(ctx, chart.chartArea);
     forEachDrawn(chart, allSeries, (point, x, y, series) => {
-        const colour = series.style === "bars" ? theme.ink : translucent(series.colour, series.style === "dots" ? 0.35 : 0.8);
+        const colour =
+            series.style === "bars" ? theme.ink : translucent(series.colour, series.style === "dots" ? 0.35 : 0.8);
         if (point.xRange) {
             const ends = point.xRange.map(end => scales.x.getPixelForValue(end));
             drawLine(ctx, colour, [], [ends[0], y], [ends[1], y]);
@@ -87,9 +114,16 @@ function drawLabels(chart, allSeries, thresholds, theme) {
     const label = (text, x, y, colour) => {
         ctx.font = `bold 12px ${theme.font}`;
         const width = ctx.measureText(text).width;
-        const places = [-12, 13, -26, 27].flatMap(down => [[x + 8, y + down], [x - 8 - width, y + down]]);
-        const inside = places.filter(([left, middle]) => left > area.left && left + width < area.right && middle > area.top + 5 && middle < area.bottom - 5);
-        const isFree = ([left, middle]) => taken.every(box => left > box.right || left + width < box.left || Math.abs(middle - box.middle) > 13);
+        const places = [-12, 13, -26, 27].flatMap(down => [
+            [x + 8, y + down],
+            [x - 8 - width, y + down],
+        ]);
+        const inside = places.filter(
+            ([left, middle]) =>
+                left > area.left && left + width < area.right && middle > area.top + 5 && middle < area.bottom - 5,
+        );
+        const isFree = ([left, middle]) =>
+            taken.every(box => left > box.right || left + width < box.left || Math.abs(middle - box.middle) > 13);
         const [left, middle] = inside.find(isFree) ?? inside[0] ?? places[0];
         taken.push({left, right: left + width, middle});
         drawText(ctx, theme, text, left, middle, {colour, bold: true, halo: true});
@@ -97,7 +131,16 @@ function drawLabels(chart, allSeries, thresholds, theme) {
     ctx.save();
     for (const {axis, at, label: text} of thresholds) {
         const pixel = scales[axis].getPixelForValue(at);
-        const ends = axis === "x" ? [[pixel, area.bottom], [pixel, area.top]] : [[area.left, pixel], [area.right, pixel]];
+        const ends =
+            axis === "x"
+                ? [
+                      [pixel, area.bottom],
+                      [pixel, area.top],
+                  ]
+                : [
+                      [area.left, pixel],
+                      [area.right, pixel],
+                  ];
         if (at >= scales[axis].min && at <= scales[axis].max) {
             drawLine(ctx, theme.faint, [5, 4], ...ends);
             label(shortened(text, 50), ...ends[1], theme.faint);
@@ -113,11 +156,14 @@ function drawLabels(chart, allSeries, thresholds, theme) {
 
 function plotConfig(plot, zoomed, theme, width) {
     const fits = (key, value) => Number.isFinite(value) && (value > 0 || !plot[key].log);
-    const allSeries = plot.series.filter(Boolean).map((series, index) => ({
-        ...series,
-        colour: theme[series.colour] ?? theme.series[(series.colour ?? index) % theme.series.length],
-        points: series.points.filter(point => fits("x", point.x) && fits("y", point.y)),
-    })).filter(series => series.points.length > 0);
+    const allSeries = plot.series
+        .filter(Boolean)
+        .map((series, index) => ({
+            ...series,
+            colour: theme[series.colour] ?? theme.series[(series.colour ?? index) % theme.series.length],
+            points: series.points.filter(point => fits("x", point.x) && fits("y", point.y)),
+        }))
+        .filter(series => series.points.length > 0);
     const thresholds = (plot.thresholds ?? []).filter(Boolean);
     const [bounds, scales] = [{}, {}];
     for (const key of ["x", "y"]) {
@@ -137,9 +183,12 @@ function plotConfig(plot, zoomed, theme, width) {
     const linesOf = (point, dataset) => [
         ...wrapped(point.label || dataset.label, 48, 4).filter(Boolean),
         ...(point.row ? wrapped(configText(point.row.config), 48, 5) : []),
-        ...["x", "y"].map(key => [shortened(plot[key].label ?? "", 30), positionText(plot[key], point[key])].filter(Boolean).join(": ")),
+        ...["x", "y"].map(key =>
+            [shortened(plot[key].label ?? "", 30), positionText(plot[key], point[key])].filter(Boolean).join(": "),
+        ),
     ];
-    const rowAt = (hits, chart) => hits[0] && plot.onPick && chart.data.datasets[hits[0].datasetIndex].data[hits[0].index].row;
+    const rowAt = (hits, chart) =>
+        hits[0] && plot.onPick && chart.data.datasets[hits[0].datasetIndex].data[hits[0].index].row;
     const legend = {
         display: allSeries.filter(series => series.name).length > 1,
         align: "end",
@@ -189,18 +238,31 @@ class PlotFigure extends Figure {
     zoom(bounds) {
         const {title, caption, height} = this.current;
         this.reset.hidden = !bounds;
-        return this.show({title, caption, height, configure: (theme, width) => plotConfig(this.current, bounds, theme, width)});
+        return this.show({
+            title,
+            caption,
+            height,
+            configure: (theme, width) => plotConfig(this.current, bounds, theme, width),
+        });
     }
 
     drag(start) {
         start.preventDefault();
         const corner = this.holder.getBoundingClientRect();
         const span = (from, to, origin) => [Math.min(from, to) - origin, Math.max(from, to) - origin];
-        const spans = end => ({x: span(start.clientX, end.clientX, corner.left), y: span(start.clientY, end.clientY, corner.top)});
+        const spans = end => ({
+            x: span(start.clientX, end.clientX, corner.left),
+            y: span(start.clientY, end.clientY, corner.top),
+        });
         const box = el("div.zoom-box");
         const move = event => {
             const {x, y} = spans(event);
-            Object.assign(box.style, {left: `${x[0]}px`, width: `${x[1] - x[0]}px`, top: `${y[0]}px`, height: `${y[1] - y[0]}px`});
+            Object.assign(box.style, {
+                left: `${x[0]}px`,
+                width: `${x[1] - x[0]}px`,
+                top: `${y[0]}px`,
+                height: `${y[1] - y[0]}px`,
+            });
             this.holder.append(box);
         };
         const finish = event => {

@@ -3,11 +3,29 @@
  * they draw as SVG. Paths stay paths and text stays text, in the plain form that converters to PDF all read.
  */
 class SvgCanvas {
-    static STYLES = ["fillStyle", "strokeStyle", "lineWidth", "lineJoin", "lineCap", "font", "textAlign", "textBaseline", "dash", "matrix", "group"];
+    static STYLES = [
+        "fillStyle",
+        "strokeStyle",
+        "lineWidth",
+        "lineJoin",
+        "lineCap",
+        "font",
+        "textAlign",
+        "textBaseline",
+        "dash",
+        "matrix",
+        "group",
+    ];
 
     constructor(width, height) {
         Object.assign(this, {width, height, canvas: this, saved: [], path: "", clips: 0});
-        Object.assign(this, {fillStyle: "#000000", strokeStyle: "#000000", lineWidth: 1, lineJoin: "miter", lineCap: "butt"});
+        Object.assign(this, {
+            fillStyle: "#000000",
+            strokeStyle: "#000000",
+            lineWidth: 1,
+            lineJoin: "miter",
+            lineCap: "butt",
+        });
         Object.assign(this, {textAlign: "start", textBaseline: "alphabetic", dash: [], matrix: new DOMMatrix()});
         this.ruler = document.createElement("canvas").getContext("2d");
         this.group = this.root = this.add("svg", {width, height, viewBox: `0 0 ${width} ${height}`});
@@ -67,20 +85,46 @@ class SvgCanvas {
         }).textContent = text;
     }
 
-    getContext() { return this; }
-    save() { this.saved.push(SvgCanvas.STYLES.map(name => [name, this[name]])); }
-    restore() { Object.assign(this, Object.fromEntries(this.saved.pop() ?? [])); }
-    setLineDash(dash) { this.dash = dash; }
-    setTransform(...values) { this.matrix = new DOMMatrix(values); }
-    resetTransform() { this.matrix = new DOMMatrix(); }
-    translate(x, y) { this.matrix = this.matrix.translate(x, y); }
-    rotate(angle) { this.matrix = this.matrix.rotate((angle * 180) / Math.PI); }
-    clearRect() { this.root.replaceChildren(); }
+    getContext() {
+        return this;
+    }
+    save() {
+        this.saved.push(SvgCanvas.STYLES.map(name => [name, this[name]]));
+    }
+    restore() {
+        Object.assign(this, Object.fromEntries(this.saved.pop() ?? []));
+    }
+    setLineDash(dash) {
+        this.dash = dash;
+    }
+    setTransform(...values) {
+        this.matrix = new DOMMatrix(values);
+    }
+    resetTransform() {
+        this.matrix = new DOMMatrix();
+    }
+    translate(x, y) {
+        this.matrix = this.matrix.translate(x, y);
+    }
+    rotate(angle) {
+        this.matrix = this.matrix.rotate((angle * 180) / Math.PI);
+    }
+    clearRect() {
+        this.root.replaceChildren();
+    }
 
-    beginPath() { this.path = ""; }
-    closePath() { this.path += "Z"; }
-    moveTo(x, y) { this.path += `M${this.at(x, y)}`; }
-    lineTo(x, y) { this.path += `${this.path ? "L" : "M"}${this.at(x, y)}`; }
+    beginPath() {
+        this.path = "";
+    }
+    closePath() {
+        this.path += "Z";
+    }
+    moveTo(x, y) {
+        this.path += `M${this.at(x, y)}`;
+    }
+    lineTo(x, y) {
+        this.path += `${this.path ? "L" : "M"}${this.at(x, y)}`;
+    }
     rect(x, y, width, height) {
         this.path += `M${this.at(x, y)}L${this.at(x + width, y)}L${this.at(x + width, y + height)}L${this.at(x, y + height)}Z`;
     }
@@ -90,15 +134,22 @@ class SvgCanvas {
         const turn = 2 * Math.PI;
         const way = backwards ? -1 : 1;
         const span = way * (end - start) >= turn ? turn : (((way * (end - start)) % turn) + turn) % turn;
-        const point = share => [x + radius * Math.cos(start + way * span * share), y + radius * Math.sin(start + way * span * share)];
+        const point = share => [
+            x + radius * Math.cos(start + way * span * share),
+            y + radius * Math.sin(start + way * span * share),
+        ];
         this.lineTo(...point(0));
         for (const share of [0.5, 1]) {
             this.path += `A${radius} ${radius} 0 0 ${backwards ? 0 : 1} ${this.at(...point(share))}`;
         }
     }
 
-    fill() { this.add("path", {d: this.path, ...this.paint("fill", this.fillStyle)}); }
-    stroke() { this.add("path", {d: this.path, ...this.pen()}); }
+    fill() {
+        this.add("path", {d: this.path, ...this.paint("fill", this.fillStyle)});
+    }
+    stroke() {
+        this.add("path", {d: this.path, ...this.pen()});
+    }
     fillRect(...box) {
         this.beginPath();
         this.rect(...box);
@@ -114,6 +165,10 @@ class SvgCanvas {
         this.ruler.font = this.font;
         return this.ruler.measureText(text);
     }
-    fillText(text, x, y) { this.write(text, x, y, this.paint("fill", this.fillStyle)); }
-    strokeText(text, x, y) { this.write(text, x, y, this.pen()); }
+    fillText(text, x, y) {
+        this.write(text, x, y, this.paint("fill", this.fillStyle));
+    }
+    strokeText(text, x, y) {
+        this.write(text, x, y, this.pen());
+    }
 }

@@ -1,5 +1,5 @@
-// A column is {heading, key, cell, numeric, wraps, wide}: `key(row)` is what it sorts by, and `cell(row)` what it shows if
-// that is something else. A row without a key comes last either way.
+// A column is {heading, key, cell, numeric, wraps, wide}: `key(row)` is what it sorts by, and `cell(row)` what it
+// shows if that is something else. A row without a key comes last either way.
 
 function sortedBy(rows, key, direction) {
     const keys = rows.map(key);
@@ -20,9 +20,15 @@ function dataTable({columns: given, rows, pageSize = 20, searchText, searchHint,
     const state = {...sortedOn, page: 0, words: [], ordered: rows, shown: rows};
     const [body, pager] = [el("tbody"), el("div.pager")];
     const classOf = column => (column.numeric ? ".number" : column.wide ? ".wraps.wide" : column.wraps ? ".wraps" : "");
-    const headings = columns.map(column => el(`th${classOf(column)}`, {scope: "col"}, button(column.heading, () => {
-        sort(column, state.column === column ? -state.direction : 1);
-    })));
+    const headings = columns.map(column =>
+        el(
+            `th${classOf(column)}`,
+            {scope: "col"},
+            button(column.heading, () => {
+                sort(column, state.column === column ? -state.direction : 1);
+            }),
+        ),
+    );
     const texts = new Map();
 
     function rowElement(row) {
@@ -35,9 +41,18 @@ function dataTable({columns: given, rows, pageSize = 20, searchText, searchHint,
         const [first, total] = [page * pageSize, state.shown.length];
         const last = Math.min(first + pageSize, total);
         fill(body, state.shown.slice(first, last).map(rowElement));
-        const step = (text, to) => Object.assign(button(text, () => turnTo(to)), {disabled: to < 0 || to * pageSize >= total});
+        const step = (text, to) =>
+            Object.assign(
+                button(text, () => turnTo(to)),
+                {disabled: to < 0 || to * pageSize >= total},
+            );
         const range = `${(first + 1).toLocaleString("en")}–${last.toLocaleString("en")} of ${total.toLocaleString("en")}`;
-        refill(pager, total === 0 ? el("span", "Nothing matches.") : total > pageSize && [el("span", range), step("Previous", page - 1), step("Next", page + 1)]);
+        refill(
+            pager,
+            total === 0
+                ? el("span", "Nothing matches.")
+                : total > pageSize && [el("span", range), step("Previous", page - 1), step("Next", page + 1)],
+        );
     }
 
     /** A word with "=" must match whole, so that WG=1 does not find WG=16. */
@@ -45,23 +60,33 @@ function dataTable({columns: given, rows, pageSize = 20, searchText, searchHint,
         state.words = words;
         const needles = words.map(word => (/=./.test(word) ? ` ${word} ` : word));
         const textOf = row => texts.get(row) ?? texts.set(row, ` ${searchText(row)} `.toLowerCase()).get(row);
-        state.shown = words.length === 0 ? state.ordered : state.ordered.filter(row => needles.every(needle => textOf(row).includes(needle)));
+        state.shown =
+            words.length === 0
+                ? state.ordered
+                : state.ordered.filter(row => needles.every(needle => textOf(row).includes(needle)));
         turnTo(0);
     }
 
     function sort(column, direction) {
         Object.assign(state, {column, direction, ordered: column ? sortedBy(rows, column.key, direction) : rows});
-        headings.forEach((heading, index) => heading.setAttribute("aria-sort", columns[index] !== column ? "none" : direction > 0 ? "ascending" : "descending"));
+        headings.forEach((heading, index) =>
+            heading.setAttribute(
+                "aria-sort",
+                columns[index] !== column ? "none" : direction > 0 ? "ascending" : "descending",
+            ),
+        );
         search(state.words);
     }
 
     sort(state.column, state.direction);
-    const box = searchText && el("input", {
-        type: "search",
-        placeholder: searchHint,
-        "aria-label": "Search the table",
-        oninput: () => search(box.value.toLowerCase().split(" ").filter(Boolean)),
-    });
+    const box =
+        searchText &&
+        el("input", {
+            type: "search",
+            placeholder: searchHint,
+            "aria-label": "Search the table",
+            oninput: () => search(box.value.toLowerCase().split(" ").filter(Boolean)),
+        });
     return el("div.table", box, el("div.scroll", el("table", el("thead", el("tr", headings)), body)), pager);
 }
 
@@ -90,10 +115,22 @@ function configColumns(rows) {
 /** Results, best first on the first of `goals`. `opener(row, text)` makes the link to one. */
 function resultsTable({rows, goals, opener, onPick, extra = [], pageSize, searchable = true}) {
     const present = metricsOf(sampled(rows, 2000), []);
-    const names = [...new Set([...goals.map(goal => goal.metric), "time", "time_variation"])].filter(name => present.includes(name));
+    const names = [...new Set([...goals.map(goal => goal.metric), "time", "time_variation"])].filter(name =>
+        present.includes(name),
+    );
     const metrics = names.map(metric => metricColumn(metric, rows));
-    const status = row => [statusBadge(statusOf(row)), row.marks?.map(mark => badge(mark, "accent")), row.unacceptable && badge("misses a requirement")];
-    const words = row => [row.id, STATUS_TEXTS[statusOf(row)], configText(row.config), ...(row.marks ?? []), ...extra.map(column => column.key(row))];
+    const status = row => [
+        statusBadge(statusOf(row)),
+        row.marks?.map(mark => badge(mark, "accent")),
+        row.unacceptable && badge("misses a requirement"),
+    ];
+    const words = row => [
+        row.id,
+        STATUS_TEXTS[statusOf(row)],
+        configText(row.config),
+        ...(row.marks ?? []),
+        ...extra.map(column => column.key(row)),
+    ];
     return dataTable({
         columns: [
             {heading: "id", key: row => row.id, cell: row => opener(row, row.id.slice(0, 8))},

@@ -48,7 +48,12 @@ function rowOf({columns, context}, n) {
 function rowsOf(campaign) {
     const {best, standard, knee, tied} = campaign.verdict;
     const rows = campaign.columns.id.map((_, n) => rowOf(campaign, n));
-    for (const [mark, n] of [["best", best], ["default", standard], ["knee", knee], ...tied.map(one => ["tied", one])]) {
+    for (const [mark, n] of [
+        ["best", best],
+        ["default", standard],
+        ["knee", knee],
+        ...tied.map(one => ["tied", one]),
+    ]) {
         if (n !== null) {
             (rows[n].marks ??= []).push(mark);
         }

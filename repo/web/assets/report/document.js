@@ -15,7 +15,13 @@ function documentTable({caption, headings, rows, marked}) {
         const filled = [...rows.keys()].map(text).filter(cell => /\w/.test(cell));
         const numeric = filled.length > 0 && filled.every(cell => /^[-+]?\d/.test(cell) && cell.length < 24);
         const cell = row => (places.has(`${row},${column}`) ? el("mark", text(row)) : text(row));
-        return {heading, numeric, wide: filled.some(one => one.length > 40), key: numeric ? row => figureIn(text(row)) : text, cell};
+        return {
+            heading,
+            numeric,
+            wide: filled.some(one => one.length > 40),
+            key: numeric ? row => figureIn(text(row)) : text,
+            cell,
+        };
     });
     return card("", caption && el("p.note", caption), dataTable({columns, rows: [...rows.keys()], pageSize: 100}));
 }
@@ -23,7 +29,12 @@ function documentTable({caption, headings, rows, marked}) {
 function showDocument({title, subtitle, blocks}) {
     const {nav, main} = pageFrame();
     const makers = {
-        verdict: ({headline, lines}) => el("div.card.verdict", el("p.headline.sentence", headline), lines.map(line => el("p", line))),
+        verdict: ({headline, lines}) =>
+            el(
+                "div.card.verdict",
+                el("p.headline.sentence", headline),
+                lines.map(line => el("p", line)),
+            ),
         heading: ({text}) => sectionHeading(nav, text),
         paragraph: ({text}) => el("p.prose", text),
         code: ({text}) => codeBox(text),
@@ -32,5 +43,9 @@ function showDocument({title, subtitle, blocks}) {
         heatMap: map => new Figure().show(heatMapPicture(map)).element,
         tree: tree => new Figure().show(treePicture(tree)).element,
     };
-    fill(main, pageTitle(title, subtitle), blocks.map(block => makers[block.kind](block)));
+    fill(
+        main,
+        pageTitle(title, subtitle),
+        blocks.map(block => makers[block.kind](block)),
+    );
 }

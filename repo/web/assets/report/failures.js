@@ -8,7 +8,11 @@ function suspectSettings(group, allValues) {
         const isSuspect = own.length <= 4 && (own.length / all.length) ** some.length < 0.2;
         return isSuspect ? [[own.length / all.length, `${name}=${own.map(valueText).join("|")}`]] : [];
     });
-    return suspects.sort((a, b) => a[0] - b[0]).slice(0, 6).map(([, text]) => text).join(" ");
+    return suspects
+        .sort((a, b) => a[0] - b[0])
+        .slice(0, 6)
+        .map(([, text]) => text)
+        .join(" ");
 }
 
 function failuresCard({rows, opener, open}) {
@@ -17,20 +21,50 @@ function failuresCard({rows, opener, open}) {
         return card("", el("p.note", "No configuration failed."));
     }
     const allValues = new Map(varyingParameters(rows).map(name => [name, valuesOf(rows, name)]));
-    const groups = [...Map.groupBy(failed, row => `${statusOf(row)} ${row.reason.replace(/-?\d[\d.e+-]*/g, "#")}`).values()]
-        .map(group => ({example: group[0], count: group.length, suspects: group.length > 1 ? suspectSettings(group, allValues) : shortened(configText(group[0].config), 160)}));
-    const count = {heading: "count", numeric: true, key: group => group.count, cell: group => group.count.toLocaleString("en")};
-    return card("", dataTable({
-        columns: [
-            {heading: "status", key: group => statusOf(group.example), cell: group => statusBadge(statusOf(group.example))},
-            count,
-            failed.some(row => row.reason) && {heading: "reason, for one of them", wide: true, key: group => group.example.reason},
-            groups.some(group => group.suspects) && {heading: "all of them have", wraps: true, key: group => group.suspects, cell: group => el("code", group.suspects)},
-            {heading: "example", key: group => group.example.id, cell: ({example}) => opener(example, example.id.slice(0, 8))},
-        ],
-        rows: groups,
-        pageSize: 10,
-        onPick: group => open(group.example),
-        sortedOn: {column: count, direction: -1},
+    const groups = [
+        ...Map.groupBy(failed, row => `${statusOf(row)} ${row.reason.replace(/-?\d[\d.e+-]*/g, "#")}`).values(),
+    ].map(group => ({
+        example: group[0],
+        count: group.length,
+        suspects: group.length > 1 ? suspectSettings(group, allValues) : shortened(configText(group[0].config), 160),
     }));
+    const count = {
+        heading: "count",
+        numeric: true,
+        key: group => group.count,
+        cell: group => group.count.toLocaleString("en"),
+    };
+    return card(
+        "",
+        dataTable({
+            columns: [
+                {
+                    heading: "status",
+                    key: group => statusOf(group.example),
+                    cell: group => statusBadge(statusOf(group.example)),
+                },
+                count,
+                failed.some(row => row.reason) && {
+                    heading: "reason, for one of them",
+                    wide: true,
+                    key: group => group.example.reason,
+                },
+                groups.some(group => group.suspects) && {
+                    heading: "all of them have",
+                    wraps: true,
+                    key: group => group.suspects,
+                    cell: group => el("code", group.suspects),
+                },
+                {
+                    heading: "example",
+                    key: group => group.example.id,
+                    cell: ({example}) => opener(example, example.id.slice(0, 8)),
+                },
+            ],
+            rows: groups,
+            pageSize: 10,
+            onPick: group => open(group.example),
+            sortedOn: {column: count, direction: -1},
+        }),
+    );
 }

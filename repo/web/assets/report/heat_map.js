@@ -6,9 +6,12 @@ function heatScale(map, theme) {
     const [low, high] = extent(map.cells.flat());
     const there = map.value.log && low > 0 ? Math.log : Number;
     const share = (value, from, to) => (from === to ? 0 : (there(value) - there(from)) / (there(to) - there(from)));
-    const opposed = value => 0.5 + (value < map.centre ? -0.5 * share(value, map.centre, low) : 0.5 * share(value, map.centre, high));
-    const colourOf = value => Number.isFinite(map.centre) ? colourAlong(theme.opposed, opposed(value))
-        : colourAlong(theme.strong, map.maximize ? share(value, high, low) : share(value, low, high));
+    const opposed = value =>
+        0.5 + (value < map.centre ? -0.5 * share(value, map.centre, low) : 0.5 * share(value, map.centre, high));
+    const colourOf = value =>
+        Number.isFinite(map.centre)
+            ? colourAlong(theme.opposed, opposed(value))
+            : colourAlong(theme.strong, map.maximize ? share(value, high, low) : share(value, low, high));
     const valueAt = part => (there === Number ? low + part * (high - low) : low * (high / low) ** part);
     return {low, high, colourOf, valueAt};
 }
@@ -21,18 +24,24 @@ function drawHeatMap({ctx, scales, chartArea: area}, map, theme) {
     const [width, height] = [area.width / map.x.categories.length, area.height / map.y.categories.length];
     const gap = Math.min(width, height) > 10 ? 2 : 0;
     ctx.save();
-    map.cells.forEach((cells, row) => cells.forEach((value, column) => {
-        const [x, y] = [scales.x.getPixelForValue(column), scales.y.getPixelForValue(row)];
-        if (value === null) {
-            drawText(ctx, theme, map.markAt?.(row, column) ?? "", x, y, {align: "center", colour: theme.series[6], size: 14});
-            return;
-        }
-        const colour = (ctx.fillStyle = scale.colourOf(value));
-        ctx.fillRect(x - (width - gap) / 2, y - (height - gap) / 2, width - gap, height - gap);
-        if (height >= 15 && width >= 6.5 * text(value).length + 4) {
-            drawText(ctx, theme, text(value), x, y, {align: "center", colour: inkOn(colour), size: 11});
-        }
-    }));
+    map.cells.forEach((cells, row) =>
+        cells.forEach((value, column) => {
+            const [x, y] = [scales.x.getPixelForValue(column), scales.y.getPixelForValue(row)];
+            if (value === null) {
+                drawText(ctx, theme, map.markAt?.(row, column) ?? "", x, y, {
+                    align: "center",
+                    colour: theme.series[6],
+                    size: 14,
+                });
+                return;
+            }
+            const colour = (ctx.fillStyle = scale.colourOf(value));
+            ctx.fillRect(x - (width - gap) / 2, y - (height - gap) / 2, width - gap, height - gap);
+            if (height >= 15 && width >= 6.5 * text(value).length + 4) {
+                drawText(ctx, theme, text(value), x, y, {align: "center", colour: inkOn(colour), size: 11});
+            }
+        }),
+    );
     if (scale.low <= scale.high) {
         const steps = 48;
         const [left, top, length] = [area.right + 18, area.top + 16, area.height - 32];
@@ -41,7 +50,11 @@ function drawHeatMap({ctx, scales, chartArea: area}, map, theme) {
             ctx.fillRect(left, top + (step * length) / steps, 12, length / steps + 0.6);
         }
         drawText(ctx, theme, text(scale.high), left + 6, top - 9, {align: "center", colour: theme.faint, size: 11});
-        drawText(ctx, theme, text(scale.low), left + 6, top + length + 10, {align: "center", colour: theme.faint, size: 11});
+        drawText(ctx, theme, text(scale.low), left + 6, top + length + 10, {
+            align: "center",
+            colour: theme.faint,
+            size: 11,
+        });
         ctx.translate(left + 26, top + length / 2);
         ctx.rotate(-Math.PI / 2);
         drawText(ctx, theme, shortened(withUnit(map.value.label, unit), 44), 0, 0, {align: "center"});
@@ -53,14 +66,16 @@ function drawHeatMap({ctx, scales, chartArea: area}, map, theme) {
 function heatMapPicture(map) {
     const height = Math.min(Math.max(34 * map.y.categories.length + 90, 240), 560);
     const points = map.cells.flatMap((cells, y) => cells.map((value, x) => ({x, y, value})));
-    const linesOf = ({x, y, value}) => [
-        `${shortened(map.x.label, 30)}: ${positionText(map.x, x)}`,
-        `${shortened(map.y.label, 30)}: ${positionText(map.y, y)}`,
-        value !== null && `${shortened(map.value.label, 30)}: ${positionText(map.value, value)}`,
-        ...wrapped(map.noteAt?.(y, x) ?? "", 48, 5),
-    ].filter(Boolean);
+    const linesOf = ({x, y, value}) =>
+        [
+            `${shortened(map.x.label, 30)}: ${positionText(map.x, x)}`,
+            `${shortened(map.y.label, 30)}: ${positionText(map.y, y)}`,
+            value !== null && `${shortened(map.value.label, 30)}: ${positionText(map.value, value)}`,
+            ...wrapped(map.noteAt?.(y, x) ?? "", 48, 5),
+        ].filter(Boolean);
     const configure = (theme, width) => {
-        const scale = (axis, length, upright) => scaleOptions(axis, boundsOf(axis), [], {theme, length, upright, width});
+        const scale = (axis, length, upright) =>
+            scaleOptions(axis, boundsOf(axis), [], {theme, length, upright, width});
         return {
             data: {datasets: [{data: points, pointRadius: 0, pointHoverRadius: 0}]},
             plugins: [{id: "cells", afterDatasetsDraw: chart => drawHeatMap(chart, map, theme)}],

@@ -34,16 +34,25 @@ function squaresOf({counts, effects}) {
 /** Among the first ten terms, the pair that explains most of `rest`, if it explains clearly more than chance would. */
 function strongestPair(singles, rest, noise, taken) {
     let [strongest, most] = [null, 0];
-    singles.slice(0, 10).forEach((a, index) => singles.slice(index + 1, 10).forEach(b => {
-        const levels = a.counts.length * b.counts.length;
-        if (levels <= rest.length / 2 && !taken.some(({names}) => names[0] === a.names[0] && names[1] === b.names[0])) {
-            const pair = termOf([...a.names, ...b.names], a.level.map((one, n) => one * b.counts.length + b.level[n]), levels);
-            pair.freedom = Math.max(1, pair.freedom - a.freedom - b.freedom);
-            refit(pair, rest.slice());
-            const excess = squaresOf(pair) - noise * (pair.freedom + 4 * Math.sqrt(2 * pair.freedom));
-            [strongest, most] = excess > most ? [pair, excess] : [strongest, most];
-        }
-    }));
+    singles.slice(0, 10).forEach((a, index) =>
+        singles.slice(index + 1, 10).forEach(b => {
+            const levels = a.counts.length * b.counts.length;
+            if (
+                levels <= rest.length / 2 &&
+                !taken.some(({names}) => names[0] === a.names[0] && names[1] === b.names[0])
+            ) {
+                const pair = termOf(
+                    [...a.names, ...b.names],
+                    a.level.map((one, n) => one * b.counts.length + b.level[n]),
+                    levels,
+                );
+                pair.freedom = Math.max(1, pair.freedom - a.freedom - b.freedom);
+                refit(pair, rest.slice());
+                const excess = squaresOf(pair) - noise * (pair.freedom + 4 * Math.sqrt(2 * pair.freedom));
+                [strongest, most] = excess > most ? [pair, excess] : [strongest, most];
+            }
+        }),
+    );
     strongest?.effects.fill(0);
     return strongest;
 }
@@ -61,7 +70,11 @@ function influences(rows, valueOf) {
         // A parameter with many values is fitted in runs of neighbours, so that each has results to rest on.
         const levels = Math.min(own.length, Math.max(4, Math.floor(rows.length / 8)));
         const places = new Map(own.map((value, index) => [value, Math.floor((index * levels) / own.length)]));
-        return termOf([name], Int32Array.from(rows, row => places.get(row.config[name])), levels);
+        return termOf(
+            [name],
+            Int32Array.from(rows, row => places.get(row.config[name])),
+            levels,
+        );
     });
     for (let pass = 0; pass < 25; ++pass) {
         singles.forEach(term => refit(term, rest));
@@ -76,14 +89,16 @@ function influences(rows, valueOf) {
     const chance = noise();
     const explained = terms.map(term => Math.max(0, squaresOf(term) - chance * term.freedom));
     const whole = Math.max(total, sumOf(explained));
-    return terms.map(({names}, index) => ({names, share: whole > 0 ? explained[index] / whole : 0}))
+    return terms
+        .map(({names}, index) => ({names, share: whole > 0 ? explained[index] / whole : 0}))
         .filter(({names, share}) => names.length === 1 || share >= 0.01)
         .sort((a, b) => b.share - a.share);
 }
 
 /** A run that was cut short took at least its deadline. Leaving it out would hide the values that do most harm. */
 function influencesOf(rows, metric) {
-    const valueOf = row => (metric === "time" && statusOf(row) === "cut_short" && row.deadline > 0 ? row.deadline : row.metrics[metric]);
+    const valueOf = row =>
+        metric === "time" && statusOf(row) === "cut_short" && row.deadline > 0 ? row.deadline : row.metrics[metric];
     const known = rows.filter(row => Number.isFinite(valueOf(row)));
     return known.length < 3 ? [] : influences(sampled(known, 20_000), valueOf);
 }
@@ -94,8 +109,9 @@ function influenceFigure({goal, shares}) {
     const bars = count => shown.flatMap(({names, share}, y) => (names.length === count ? [{x: 100 * share, y}] : []));
     return new PlotFigure().plot({
         title: `Share of the variation in ${goal.metric}`,
-        caption: `Among the configurations tried, these explain ${explained}%. The rest is noise, and the interplay of further parameters.`
-            + (shares.length > shown.length ? ` The first ${shown.length} of ${shares.length} are shown.` : ""),
+        caption:
+            `Among the configurations tried, these explain ${explained}%. The rest is noise, and the interplay of further parameters.` +
+            (shares.length > shown.length ? ` The first ${shown.length} of ${shares.length} are shown.` : ""),
         height: 382,
         x: {label: "share (%)"},
         y: {categories: shown.map(one => one.names.join(" with "))},
@@ -115,10 +131,24 @@ function parameterFigure({good, goal, shares, open}) {
 
     function show(name) {
         const x = parameterAxis(name, good);
-        const bestOf = rows => rows.reduce((best, row) => (valueOf(row) > valueOf(best) === goal.maximize ? row : best));
-        const leaders = [...Map.groupBy(good.filter(row => !row.unacceptable), row => row.config[name]).values()].map(bestOf);
+        const bestOf = rows =>
+            rows.reduce((best, row) => (valueOf(row) > valueOf(best) === goal.maximize ? row : best));
+        const leaders = [
+            ...Map.groupBy(
+                good.filter(row => !row.unacceptable),
+                row => row.config[name],
+            ).values(),
+        ].map(bestOf);
         const pointOf = (row, n) => ({x: x.place(row, n), y: valueOf(row), row});
-        refill(controls, choice("Parameter", names.map(one => [one, one]), name, show));
+        refill(
+            controls,
+            choice(
+                "Parameter",
+                names.map(one => [one, one]),
+                name,
+                show,
+            ),
+        );
         figure.plot({
             title: `${goal.metric} by ${name}`,
             caption: "Each dot is a configuration. The line joins the best that each value reached.",

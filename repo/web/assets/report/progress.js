@@ -10,9 +10,15 @@ function progressFigure({rows, good, goal, campaign, open}) {
         clock.push(clock[n - 1] + (gap > 0 && gap < LONGEST_GAP ? gap : 0));
     }
     const [unit, seconds] = clock.at(-1) > 7200 ? ["h", 3600] : clock.at(-1) > 300 ? ["min", 60] : ["s", 1];
-    const measures = [["count", "configurations tried"], ...(clock.at(-1) > 0 ? [["clock", `time spent (${unit})`]] : [])];
+    const measures = [
+        ["count", "configurations tried"],
+        ...(clock.at(-1) > 0 ? [["clock", `time spent (${unit})`]] : []),
+    ];
     const sign = goal.maximize ? -1 : 1;
-    const y = metricAxis(goal.metric, good.map(row => row.metrics[goal.metric]));
+    const y = metricAxis(
+        goal.metric,
+        good.map(row => row.metrics[goal.metric]),
+    );
     const standard = rows[campaign.verdict.standard]?.metrics[goal.metric];
     const controls = el("div.controls");
     const figure = new PlotFigure(controls);
@@ -34,16 +40,28 @@ function progressFigure({rows, good, goal, campaign, open}) {
         refill(controls, measures.length > 1 && choice("Against", measures, measure, show));
         figure.plot({
             title: `Best ${goal.metric} so far`,
-            caption: last && `The search came within 5% of its best at configuration ${(near.n + 1).toLocaleString("en")} of ${rows.length.toLocaleString("en")}.`
-                + (measure === "clock" ? " Pauses of over ten minutes are left out." : ""),
+            caption:
+                last &&
+                `The search came within 5% of its best at configuration ${(near.n + 1).toLocaleString("en")} of ${rows.length.toLocaleString("en")}.` +
+                    (measure === "clock" ? " Pauses of over ten minutes are left out." : ""),
             height: 340,
             x: {label: measures.find(([key]) => key === measure)[1]},
             y,
             onPick: open,
             series: [
                 {name: "measured", style: "dots", colour: 0, points: points.filter(point => !point.row.unacceptable)},
-                {name: "misses a requirement", style: "dots", colour: "muted", points: points.filter(point => point.row.unacceptable)},
-                last && {name: "best so far", style: "front", colour: 1, points: [...records, {...last, x: placeOf(rows.length - 1)}]},
+                {
+                    name: "misses a requirement",
+                    style: "dots",
+                    colour: "muted",
+                    points: points.filter(point => point.row.unacceptable),
+                },
+                last && {
+                    name: "best so far",
+                    style: "front",
+                    colour: 1,
+                    points: [...records, {...last, x: placeOf(rows.length - 1)}],
+                },
             ],
             thresholds: [Number.isFinite(standard) && {axis: "y", at: standard, label: "default"}],
         });

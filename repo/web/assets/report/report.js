@@ -1,8 +1,16 @@
 // The page of `paretune report`: one campaign in depth, and all of them side by side.
 
 function showInDialog(row, place) {
-    const dialog = el("dialog", {"aria-label": "One result", onclose: () => dialog.remove(), onclick: event => event.target === dialog && dialog.close()});
-    const head = el("div.figure-head", el("h2", "Result ", row.id), button("Close", () => dialog.close()));
+    const dialog = el("dialog", {
+        "aria-label": "One result",
+        onclose: () => dialog.remove(),
+        onclick: event => event.target === dialog && dialog.close(),
+    });
+    const head = el(
+        "div.figure-head",
+        el("h2", "Result ", row.id),
+        button("Close", () => dialog.close()),
+    );
     document.body.append(fill(dialog, el("div.stack", head, resultDetails(row, place))));
     dialog.showModal();
 }
@@ -15,14 +23,28 @@ function platformSection({campaign, rows, report}) {
 
 /** [heading, its word in the navigation, maker]. A section whose maker gives nothing is left out. */
 function reportSections(report, compared) {
-    const table = (view, rows, more) => resultsTable({rows, goals: report.goals, opener: view.opener, onPick: view.open, ...more});
-    const pareto = view => view.good.length > 0 && [
-        new ParetoPlot({goals: report.goals, groupOf: () => "measured", onPick: view.open}).show(view.rows).element,
-        view.campaign.verdict.front.length > 0 && card("The front over all objectives", table(view, view.campaign.verdict.front.map(n => view.rows[n]), {pageSize: 10, searchable: false})),
-    ];
+    const table = (view, rows, more) =>
+        resultsTable({rows, goals: report.goals, opener: view.opener, onPick: view.open, ...more});
+    const pareto = view =>
+        view.good.length > 0 && [
+            new ParetoPlot({goals: report.goals, groupOf: () => "measured", onPick: view.open}).show(view.rows).element,
+            view.campaign.verdict.front.length > 0 &&
+                card(
+                    "The front over all objectives",
+                    table(
+                        view,
+                        view.campaign.verdict.front.map(n => view.rows[n]),
+                        {pageSize: 10, searchable: false},
+                    ),
+                ),
+        ];
     const parameters = view => {
         view.shares = influencesOf(view.rows, view.goal.metric);
-        return view.shares.length > 0 && view.good.length > 0 && el("div.pair", influenceFigure(view), parameterFigure(view));
+        return (
+            view.shares.length > 0 &&
+            view.good.length > 0 &&
+            el("div.pair", influenceFigure(view), parameterFigure(view))
+        );
     };
     const hasWorkSizes = report.campaigns[0].columns.parameters.some(([name]) => report.workSizes.includes(name));
     const perInput = () => card("", el("p.note", "Samples belong to one input. Choose one from the menu at the top."));
@@ -51,16 +73,26 @@ function showReport(report) {
     async function show(campaign) {
         const rows = rowsOf(campaign);
         const [goal] = report.goals;
-        const view = (current = {report, campaign, rows, goal, open, opener, good: rows.filter(row => Number.isFinite(row.metrics[goal.metric]))});
+        const view = (current = {
+            report,
+            campaign,
+            rows,
+            goal,
+            open,
+            opener,
+            good: rows.filter(row => Number.isFinite(row.metrics[goal.metric])),
+        });
         const {platform} = campaign.contexts[0];
         const options = report.campaigns.map((one, n) => [one, names[n]]);
         main.ariaBusy = true;
         fill(nav);
-        fill(main,
+        fill(
+            main,
             pageTitle(report.name, [platform.device, inputsText(campaign)].filter(Boolean).join(" · ")),
             report.description && el("p.prose", report.description),
             options.length > 1 && el("div.controls", choice("Device and input", options, campaign, show)),
-            verdictCard(view));
+            verdictCard(view),
+        );
         scrollTo(0, 0);
         const comparisons = () => options.length > 1 && (compared ??= comparison(report, names, show));
         for (const [heading, brief, make] of reportSections(report, comparisons)) {

@@ -5,16 +5,27 @@ const TREE = {gap: 62, pitch: 56, margin: 6, height: 44};
 /** Boxes with their places, the root first. */
 function layOutTree(root) {
     const ruler = el("canvas").getContext("2d");
-    const widthOf = (text, font) => Math.max(...[LIGHT, PRINTED].map(theme => Object.assign(ruler, {font: `${font} ${theme.font}`}).measureText(text).width));
+    const widthOf = (text, font) =>
+        Math.max(
+            ...[LIGHT, PRINTED].map(
+                theme => Object.assign(ruler, {font: `${font} ${theme.font}`}).measureText(text).width,
+            ),
+        );
     const [boxes, widths] = [[], []];
     let leaves = 0;
     const visit = (node, depth) => {
-        const box = {depth, text: shortened(node.text, 70), note: shortened(node.note, 70), answer: shortened(node.answer, 8)};
+        const box = {
+            depth,
+            text: shortened(node.text, 70),
+            note: shortened(node.note, 70),
+            answer: shortened(node.answer, 8),
+        };
         box.width = Math.max(widthOf(box.text, "bold 13px"), widthOf(box.note, "11px")) + 24;
         widths[depth] = Math.max(widths[depth] ?? 0, box.width);
         boxes.push(box);
         box.branches = node.branches.map(branch => visit(branch, depth + 1));
-        box.y = box.branches.length > 0 ? (box.branches[0].y + box.branches.at(-1).y) / 2 : (leaves++ + 0.5) * TREE.pitch;
+        box.y =
+            box.branches.length > 0 ? (box.branches[0].y + box.branches.at(-1).y) / 2 : (leaves++ + 0.5) * TREE.pitch;
         return box;
     };
     visit(root, 0);
@@ -29,12 +40,20 @@ function drawTree(ctx, boxes, theme) {
     for (const {x, y, width, fork, text, note, branches} of boxes) {
         for (const branch of branches) {
             drawLine(ctx, theme.muted, [], [x + width, y], [fork, y], [fork, branch.y], [branch.x, branch.y]);
-            drawText(ctx, theme, branch.answer, (fork + branch.x) / 2, branch.y - 9, {align: "center", colour: theme.faint, size: 11});
+            drawText(ctx, theme, branch.answer, (fork + branch.x) / 2, branch.y - 9, {
+                align: "center",
+                colour: theme.faint,
+                size: 11,
+            });
         }
         const colour = branches.length > 0 ? theme.muted : theme.series[outcomes.indexOf(text) % theme.series.length];
         ctx.beginPath();
         ctx.rect(x, y - TREE.height / 2, width, TREE.height);
-        Object.assign(ctx, {fillStyle: translucent(colour, branches.length > 0 ? 0.08 : 0.2), strokeStyle: colour, lineWidth: 1});
+        Object.assign(ctx, {
+            fillStyle: translucent(colour, branches.length > 0 ? 0.08 : 0.2),
+            strokeStyle: colour,
+            lineWidth: 1,
+        });
         ctx.fill();
         ctx.stroke();
         drawText(ctx, theme, text, x + 12, note ? y - 7 : y, {size: 13, bold: true});
@@ -46,7 +65,8 @@ function drawTree(ctx, boxes, theme) {
 /** For `Figure.show`. */
 function treePicture({title, root}) {
     const {boxes, width, height} = layOutTree(root);
-    const outline = node => el("li", [node.answer, node.text, node.note].filter(Boolean).join(": "), el("ul", node.branches.map(outline)));
+    const outline = node =>
+        el("li", [node.answer, node.text, node.note].filter(Boolean).join(": "), el("ul", node.branches.map(outline)));
     const configure = theme => ({
         data: {datasets: []},
         plugins: [{id: "tree", afterDraw: chart => drawTree(chart.ctx, boxes, theme)}],

@@ -33,10 +33,16 @@ async function whileLoading(place, work) {
     try {
         await work();
     } catch (error) {
-        fill(place, el("div.card.verdict.lost", {role: "alert"},
-            el("p.headline.sentence", "This cannot be shown"),
-            el("p", `${error.message[0].toUpperCase()}${error.message.slice(1)}.`),
-            el("a", {href: "."}, "See all programs")));
+        fill(
+            place,
+            el(
+                "div.card.verdict.lost",
+                {role: "alert"},
+                el("p.headline.sentence", "This cannot be shown"),
+                el("p", `${error.message[0].toUpperCase()}${error.message.slice(1)}.`),
+                el("a", {href: "."}, "See all programs"),
+            ),
+        );
     }
     place.ariaBusy = false;
 }
@@ -52,19 +58,43 @@ function showSite() {
 async function programsPage(main) {
     const {programs} = await ask("programs");
     const tile = (count, noun) => [count.toLocaleString("en"), count === 1 ? noun : `${noun}s`];
-    const entry = program => el("a.card", {href: queryText({program: program.name})},
-        el("h3", program.name, " ", program.versions > 1 && badge(counted(program.versions, "version"))),
-        tiles([tile(program.results, "result"), tile(program.devices, "device"), tile(program.contributors, "contributor")]));
+    const entry = program =>
+        el(
+            "a.card",
+            {href: queryText({program: program.name})},
+            el("h3", program.name, " ", program.versions > 1 && badge(counted(program.versions, "version"))),
+            tiles([
+                tile(program.results, "result"),
+                tile(program.devices, "device"),
+                tile(program.contributors, "contributor"),
+            ]),
+        );
     const server = ["--server", serverAddress()];
-    fill(main,
-        pageTitle("Shared results", programs.length > 0 ? "What contributors have measured, by program." : "Nobody has shared a result yet."),
+    fill(
+        main,
+        pageTitle(
+            "Shared results",
+            programs.length > 0 ? "What contributors have measured, by program." : "Nobody has shared a result yet.",
+        ),
         el("div.programs", programs.map(entry)),
         el("h2", "Take part"),
-        el("div.pair",
-            card("Lend ten minutes", el("p.note", "Measure the default and others’ solutions on your device, explore further, and share the results."),
-                codeBox(commandText("crowd", null, [server, ["--time", "10m"]]))),
-            card("Start from what others found", el("p.note", "Pulled results steer your own tuning. They never count as your measurements."),
-                codeBox(commandText("pull", null, [server])))));
+        el(
+            "div.pair",
+            card(
+                "Lend ten minutes",
+                el(
+                    "p.note",
+                    "Measure the default and others’ solutions on your device, explore further, and share the results.",
+                ),
+                codeBox(commandText("crowd", null, [server, ["--time", "10m"]])),
+            ),
+            card(
+                "Start from what others found",
+                el("p.note", "Pulled results steer your own tuning. They never count as your measurements."),
+                codeBox(commandText("pull", null, [server])),
+            ),
+        ),
+    );
 }
 
 async function resultPage(main, nav, query) {
@@ -72,7 +102,12 @@ async function resultPage(main, nav, query) {
     const {program, fingerprint, platform} = result.context;
     document.title = printable(`${program}: result ${result.id.slice(0, 12)}`);
     nav.append(el("a", {href: queryText({program, version: fingerprint, input})}, shortened(program, 40)));
-    fill(main,
-        pageTitle(`Result ${result.id.slice(0, 12)}`, `${program} on ${platform.device}, measured by ${contributorText(result.context)}`),
-        resultDetails(withoutLoneVariation(result), {program, server: serverAddress()}));
+    fill(
+        main,
+        pageTitle(
+            `Result ${result.id.slice(0, 12)}`,
+            `${program} on ${platform.device}, measured by ${contributorText(result.context)}`,
+        ),
+        resultDetails(withoutLoneVariation(result), {program, server: serverAddress()}),
+    );
 }
