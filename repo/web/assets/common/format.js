@@ -138,8 +138,18 @@ function sizesText(sizes) {
         .join(" ");
 }
 
-function inputText(context) {
-    return [datasetText(context), sizesText(context.sizes)].filter(Boolean).join(", ");
+/** A function that names one of these inputs: by its dataset, and by the sizes that set it apart from its like. */
+function inputNamer(inputs) {
+    const byDataset = Map.groupBy(inputs, input => input.dataset_hash);
+    const labels = Map.groupBy(byDataset.values(), ([input]) => datasetText(input));
+    return input => {
+        const alike = byDataset.get(input.dataset_hash);
+        const differs = ([name, value]) => alike.some(other => other.sizes[name] !== value);
+        const telling = Object.fromEntries(Object.entries(input.sizes).filter(differs));
+        const isAmbiguous = labels.get(datasetText(alike[0])).length > 1;
+        const words = [datasetText(input), isAmbiguous && input.dataset_hash.slice(0, 6), sizesText(telling)];
+        return words.filter(Boolean).join(", ") || sizesText(input.sizes);
+    };
 }
 
 /** A nickname is anybody's to take, so the key always comes with it. */

@@ -48,7 +48,8 @@ function rivalMetric(rows, metrics, objectives) {
         const values = rows.map(row => row.metrics[metric]).filter(Number.isFinite);
         return values.length >= 0.9 * rows.length && values.some(value => value !== values[0]);
     };
-    const usual = ["time", "energy", "binary_size", "time_variation", "build_time"];
+    // The variation is a range, which grows with the number of runs, so it comes late.
+    const usual = ["time", "energy", "binary_size", "build_time", "time_variation"];
     return [...objectives, ...usual, ...metrics.filter(name => !isTime(name))]
         .filter(name => name !== metrics[0] && metrics.includes(name))
         .find(name => objectives.includes(name) || isTelling(name));
@@ -151,12 +152,15 @@ class ParetoPlot {
             this.hasBars = isOn;
             this.draw();
         });
+        const best = points.find(point => point.row.marks?.includes("best"));
+        const isOutshone = best && front.length > 0 && x.metric === this.goals[0].metric && front[0].x !== best.x;
         const all = counted(this.rows.length, "successful result");
         const sentences = [
             points.length < this.rows.length
                 ? `${points.length.toLocaleString("en")} of ${all} have both figures.`
                 : `${all}.`,
             front.length > 0 && `The front has ${counted(front.length, "point")} that no other beats on both axes.`,
+            isOutshone && "The best won when the finalists were measured afresh; others may only look better.",
             hasRanges && this.hasBars && "Bars span the runs of one result.",
             "Click a point for its details, or drag to zoom.",
         ];

@@ -126,7 +126,11 @@ class SvgCanvas {
         this.path += `${this.path ? "L" : "M"}${this.at(x, y)}`;
     }
     rect(x, y, width, height) {
-        this.path += `M${this.at(x, y)}L${this.at(x + width, y)}L${this.at(x + width, y + height)}L${this.at(x, y + height)}Z`;
+        this.moveTo(x, y);
+        this.lineTo(x + width, y);
+        this.lineTo(x + width, y + height);
+        this.lineTo(x, y + height);
+        this.closePath();
     }
 
     /** In two halves, since one SVG arc cannot be a whole circle. */

@@ -68,21 +68,24 @@ function rowWith(campaign, config) {
     return n < 0 ? null : rowOf(campaign, n);
 }
 
-function inputsText({contexts}) {
-    const brief = context => datasetText(context) || sizesText(context.sizes);
-    return contexts.length > 1 ? `${contexts.map(brief).join(" + ")} together` : inputText(contexts[0]);
+/** Gives each campaign its `context`, and its `inputs` in words. */
+function describeCampaigns(campaigns) {
+    const nameOf = inputNamer(campaigns.flatMap(campaign => campaign.contexts));
+    for (const campaign of campaigns) {
+        campaign.context = jointContext(campaign.contexts);
+        campaign.inputs = campaign.contexts.map(nameOf).join(" + ") + (campaign.contexts.length > 1 ? " together" : "");
+    }
 }
 
 /** Names that tell the campaigns apart, by the least that does so. */
 function campaignNames(campaigns) {
     const aspects = [
         ({contexts}) => contexts[0].platform.device,
-        campaign => (campaign.contexts.length > 1 ? inputsText(campaign) : datasetText(campaign.contexts[0])),
+        ({inputs}) => inputs,
         ({contexts}) => (contexts[0].origin === "local" ? "" : originText(contexts[0])),
-        ({contexts}) => sizesText(contexts[0].sizes),
         ({contexts}) => contexts[0].platform.driver,
         ({contexts}) => contexts[0].platform.settings && `settings ${contexts[0].platform.settings.slice(0, 6)}`,
-        ({contexts}) => contexts[0].dataset_hash.slice(0, 6),
+        ({contexts}) => contexts[0].fingerprint.slice(0, 6),
     ];
     let names = campaigns.map(() => "");
     aspects.forEach((aspect, index) => {

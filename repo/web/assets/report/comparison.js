@@ -18,10 +18,10 @@ function comparisonTable(entries, goal, choose) {
         dataTable({
             columns: [
                 {heading: "device", wraps: true, key: entry => entry.campaign.contexts[0].platform.device, cell: place},
-                hasAny(entry => inputsText(entry.campaign)) && {
+                hasAny(entry => entry.campaign.inputs) && {
                     heading: "input",
                     wraps: true,
-                    key: entry => shortened(inputsText(entry.campaign), 80),
+                    key: entry => shortened(entry.campaign.inputs, 80),
                 },
                 {heading: "tried", numeric: true, key: tried, cell: entry => tried(entry).toLocaleString("en")},
                 metricColumn(goal.metric, entries, valueOf("best"), `best ${goal.metric}`),

@@ -110,7 +110,8 @@ function influenceFigure({goal, shares}) {
     return new PlotFigure().plot({
         title: `Share of the variation in ${goal.metric}`,
         caption:
-            `Among the configurations tried, these explain ${explained}%. The rest is noise, and the interplay of further parameters.` +
+            `Among the configurations tried, these explain ${explained}%. ` +
+            `The rest is noise, and the interplay of further parameters.` +
             (shares.length > shown.length ? ` The first ${shown.length} of ${shares.length} are shown.` : ""),
         height: 382,
         x: {label: "share (%)"},

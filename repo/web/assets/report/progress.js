@@ -42,7 +42,8 @@ function progressFigure({rows, good, goal, campaign, open}) {
             title: `Best ${goal.metric} so far`,
             caption:
                 last &&
-                `The search came within 5% of its best at configuration ${(near.n + 1).toLocaleString("en")} of ${rows.length.toLocaleString("en")}.` +
+                `The search came within 5% of its best at configuration ` +
+                    `${(near.n + 1).toLocaleString("en")} of ${rows.length.toLocaleString("en")}.` +
                     (measure === "clock" ? " Pauses of over ten minutes are left out." : ""),
             height: 340,
             x: {label: measures.find(([key]) => key === measure)[1]},

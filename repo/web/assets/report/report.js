@@ -63,7 +63,7 @@ function reportSections(report, compared) {
 
 function showReport(report) {
     const {nav, main} = pageFrame();
-    report.campaigns.forEach(campaign => (campaign.context = jointContext(campaign.contexts)));
+    describeCampaigns(report.campaigns);
     const names = campaignNames(report.campaigns);
     const open = row => showInDialog(row, report.place);
     const opener = (row, text) => el("button.link", {type: "button", onclick: () => open(row)}, text);
@@ -88,7 +88,7 @@ function showReport(report) {
         fill(nav);
         fill(
             main,
-            pageTitle(report.name, [platform.device, inputsText(campaign)].filter(Boolean).join(" · ")),
+            pageTitle(report.name, [platform.device, campaign.inputs].filter(Boolean).join(" · ")),
             report.description && el("p.prose", report.description),
             options.length > 1 && el("div.controls", choice("Device and input", options, campaign, show)),
             verdictCard(view),

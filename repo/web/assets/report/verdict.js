@@ -81,7 +81,8 @@ function verdictCard({campaign, rows, report, opener}) {
         campaign.leftOut > 0 &&
             el(
                 "p.note",
-                `Left out: ${counted(campaign.leftOut, "result")} that the program’s present values, constraints or reference rule out.`,
+                `Left out: ${counted(campaign.leftOut, "result")} ` +
+                    `that the program’s present values, constraints or reference rule out.`,
             ),
         verdict.warnings.map(text => el("p.warning", `${text[0].toUpperCase()}${text.slice(1)}.`)),
     );

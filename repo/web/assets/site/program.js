@@ -7,9 +7,12 @@ async function programPage(main, nav, query) {
     const view = query.view === "results" ? "results" : "";
     const go = change => location.assign(queryText({...chosen, view, ...change}));
     const versions = [...new Set(editions.map(one => one.version))].map(version => [version, version.slice(0, 12)]);
-    const inputs = editions
-        .filter(one => one.version === edition.version)
-        .map(one => [one.input, `${inputText(one) || "none"} (${counted(one.contributors, "contributor")})`]);
+    const ofVersion = editions.filter(one => one.version === edition.version);
+    const nameOf = inputNamer(ofVersion);
+    const inputs = ofVersion.map(one => [
+        one.input,
+        `${nameOf(one) || "none"} (${counted(one.contributors, "contributor")})`,
+    ]);
     const tab = (text, name) =>
         el("a", {href: queryText({...chosen, view: name}), "aria-current": name === view}, text);
     const content = el("div.stack");
@@ -19,7 +22,8 @@ async function programPage(main, nav, query) {
         main,
         pageTitle(
             program.name,
-            `${counted(edition.contributors, "contributor")} on ${counted(program.devices.length, "device")}, for this version and input`,
+            `${counted(edition.contributors, "contributor")} on ${counted(program.devices.length, "device")}, ` +
+                `for this version and input`,
         ),
         el(
             "div.controls",

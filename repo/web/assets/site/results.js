@@ -77,7 +77,8 @@ async function resultsTab(content, program, chosen, query) {
                 ? [
                       el(
                           "p.toggle",
-                          `The first ${counted(rows.length, "result")} found. There may be more, and a download has them all.`,
+                          `The first ${counted(rows.length, "result")} found. ` +
+                              `There may be more, and a download has them all.`,
                       ),
                       button("Load more", more),
                   ]
