@@ -3,6 +3,7 @@ project(paretune VERSION 0.1.0 LANGUAGES CXX)
 
 option(PARETUNE_WERROR "Treat compiler warnings as errors" OFF)
 option(PARETUNE_TESTS "Offer the test targets" OFF)
+option(PARETUNE_SANITIZE "Build with Clang's address and undefined-behaviour sanitizers, and offer the fuzzer" OFF)
 
 include(cmake/toolchain.cmake)
 include(cmake/modules.cmake)
@@ -14,6 +15,7 @@ foreach(folder IN LISTS folders)
     cmake_path(GET folder PARENT_PATH folder)
     add_subdirectory(${folder})
 endforeach()
+add_subdirectory(packaging)
 
 if(PARETUNE_TESTS)
     enable_testing()

@@ -1,0 +1,31 @@
+include(GNUInstallDirs)
+
+# The program looks for share/paretune beside its own folder, so the prefix can be moved but not split.
+get_property(executables GLOBAL PROPERTY PARETUNE_EXECUTABLES)
+install(TARGETS paretune ${executables} DESTINATION bin)
+foreach(folder IN ITEMS datasets kernels meta programs)
+    install(DIRECTORY ${PROJECT_SOURCE_DIR}/${folder} DESTINATION share/paretune
+            FILES_MATCHING REGEX "\\.(json|cl|c|h)$" PATTERN cli EXCLUDE PATTERN programs/host EXCLUDE)
+endforeach()
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
+install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME paretune)
+
+add_custom_command(OUTPUT paretune.1.gz DEPENDS paretune write-manual VERBATIM
+                   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/write-manual $<TARGET_FILE:paretune> paretune.1.gz)
+add_custom_target(manual ALL DEPENDS paretune.1.gz)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/paretune.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Paretune project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "OpenCL autotuner and crowd-benchmarking framework")
+set(CPACK_PACKAGE_DESCRIPTION "Finds the best flags, work sizes and algorithm knobs for a kernel or a whole
+program, proves the winner by measuring it again, and shares the results.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# A server needs neither a driver nor a compiler.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, gcc | c-compiler, libc6-dev, ca-certificates")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, make, slurm-client")
+include(CPack)
