@@ -2,6 +2,7 @@
 
 #include "support/stopwatch.hpp"
 #include "tuner/worker/launch_check.hpp"
+#include "tuner/worker/start_watch.hpp"
 
 #include <atomic>
 #include <ctime>
@@ -132,18 +133,19 @@ KernelRunner::Run KernelRunner::launch(std::span<const cl::Kernel> kernels, std:
         if (!with_notices) {
             continue;
         }
-        std::function<void()> on_start = [&] {
+        const auto on_start = [&] {
             notify_(Phase::running);
             started = process_seconds();
         };
+        std::optional<StartWatch> watch;
         if (watches_start) {
-            const auto call = [](cl_event, cl_int, void* action) { (*static_cast<std::function<void()>*>(action))(); };
-            events[n].setCallback(CL_RUNNING, call, &on_start);
+            watch.emplace(events[n], on_start);
             clSetUserEventStatus(gate[0](), CL_COMPLETE);
         } else {
             on_start();
         }
         events[n].wait();
+        watch.reset();
         cpu_seconds += process_seconds() - started.exchange(process_seconds());
     }
     cl::WaitForEvents(events);
