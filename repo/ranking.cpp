@@ -3,8 +3,6 @@
 #include "repo/rows.hpp"
 #include "repo/votes.hpp"
 
-#include <SQLiteCpp/Savepoint.h>
-
 #include <algorithm>
 #include <deque>
 #include <limits>
@@ -185,8 +183,9 @@ std::vector<Board> count_votes(const Store& store, std::vector<std::vector<const
                                const RankingQuery& query) {
     std::vector<Board> boards;
     naming_failures(store.file(), read_remedy, [&] {
-        // One snapshot, which also spares each statement its own locks.
-        const SQLite::Savepoint snapshot(store.database(), "ranking");
+        // While a statement is under way all others see one state, and take no locks of their own.
+        SQLite::Statement snapshot(store.database(), "SELECT 1 FROM sqlite_schema");
+        snapshot.executeStep();
         Votes votes(store, query);
         for (std::vector<const StoredContext*>& group : groups) {
             boards.push_back(Poll(votes, std::move(group)).count(query.most_solutions));

@@ -1,5 +1,7 @@
 #include "tuner/campaign/priors.hpp"
 
+#include "repo/glance.hpp"
+#include "tuner/campaign/kinship.hpp"
 #include "tuner/measure/ledger.hpp"
 
 #include <algorithm>
@@ -8,7 +10,50 @@
 namespace paretune::campaign {
 namespace {
 
-constexpr std::size_t most_priors = 16;
+using repo::StoredContext;
+
+constexpr std::size_t most_priors = 8;
+/// So that one contributor cannot crowd out the others.
+constexpr std::size_t most_from_contributor = 2;
+/// Fewer results than this say little of a space, however alike the device.
+constexpr std::size_t telling_results = 16;
+
+bool has_parameters_of(const Subject& subject, const Bindings& config) {
+    const std::vector<space::Parameter>& parameters = subject.space.parameters();
+    return config.size() == parameters.size() &&
+           std::ranges::all_of(parameters, [&](const space::Parameter& one) { return config.contains(one.name); });
+}
+
+/// The most promising first, and among equals the latest.
+std::vector<StoredContext> candidates(const repo::Store& store, const Subject& subject,
+                                      std::span<const repo::Context> own) {
+    std::vector<StoredContext> found = store.contexts({.fingerprint = own.front().fingerprint});
+    for (StoredContext& imported : store.contexts({.origin = repo::Origin::Kind::imported})) {
+        if (imported.context.fingerprint != own.front().fingerprint &&
+            (imported.context.program == subject.program.name ||
+             has_parameters_of(subject, glance(store, imported, 1).config))) {
+            found.push_back(std::move(imported));
+        }
+    }
+    // With several datasets, what one of them holds alone is news for the others too.
+    std::erase_if(found, [&](const StoredContext& one) {
+        return std::ranges::all_of(own, [&](const repo::Context& context) { return context.same_as(one.context); });
+    });
+    if (found.size() <= 1) {
+        return found;
+    }
+    Relatives relatives(own.front().platform);
+    std::multimap<std::tuple<bool, bool, Kinship, bool>, StoredContext> ordered;
+    for (StoredContext& one : found | std::views::reverse) {
+        const auto has_its_inputs = [&](const repo::Context& context) { return context.same_inputs(one.context); };
+        const std::tuple distance{glance(store, one, telling_results).results < telling_results,
+                                  std::ranges::none_of(own, has_its_inputs), relatives.kinship(one.context.platform),
+                                  !one.context.origin.is_local()};
+        ordered.emplace(distance, std::move(one));
+    }
+    std::ranges::move(ordered | std::views::values, found.begin());
+    return found;
+}
 
 } // namespace
 
@@ -16,24 +61,28 @@ std::vector<std::pair<repo::Context, search::Prior>>
 stored_priors(const repo::Store& store, const Subject& subject, std::span<const repo::Context> own,
               const std::function<bool(const Bindings&)>& is_known) {
     std::vector<std::pair<repo::Context, search::Prior>> priors;
-    const std::vector<repo::History> histories = store.histories(own.front().fingerprint);
-    for (const repo::History& history : histories | std::views::reverse) {
-        const auto is_own = [&](const repo::Context& context) { return context.same_as(history.context); };
-        // With several datasets, what one of them holds alone is news for the others too.
-        if (priors.size() == most_priors || std::ranges::all_of(own, is_own)) {
+    std::map<std::string, std::size_t> by_contributor;
+    for (const StoredContext& candidate : candidates(store, subject, own)) {
+        const repo::Context& context = candidate.context;
+        if (context.origin.kind == repo::Origin::Kind::pulled &&
+            ++by_contributor[context.origin.source] > most_from_contributor) {
             continue;
         }
-        measure::Ledger other(subject.goal, {history.context});
-        other.load(std::span(&history, 1), subject.space);
+        const bool is_own = std::ranges::any_of(own, [&](const repo::Context& one) { return one.same_as(context); });
+        measure::Ledger other(subject.goal, {context});
+        other.load(store.histories(std::span(&candidate, 1)), subject.space);
         search::Prior prior;
         for (const measure::Entry& entry : other.entries() | std::views::values) {
-            const bool is_news = std::ranges::none_of(own, is_own) || !is_known(entry.config);
-            if (std::optional<search::Outcome> outcome = other.outcome(entry); outcome && is_news) {
+            if (std::optional<search::Outcome> outcome = other.outcome(entry);
+                outcome && !(is_own && is_known(entry.config))) {
                 prior.push_back({*subject.space.find(entry.config), std::move(*outcome)});
             }
         }
         if (prior.size() > 1) {
-            priors.emplace_back(history.context, std::move(prior));
+            priors.emplace_back(context, std::move(prior));
+        }
+        if (priors.size() == most_priors) {
+            break;
         }
     }
     return priors;
