@@ -60,9 +60,8 @@ std::vector<Suggestion> suggest_from(const repo::Store& store, std::span<const r
             continue;
         }
         for (const repo::Solution& solution : boards.front().solutions) {
-            const std::optional<space::Point> point = subject.space.find(solution.config);
             // What failed on a near relative is not revived by a distant one.
-            if (!point || subject.space.config(*point) != solution.config || !seen.insert(solution.config).second) {
+            if (!subject.space.find(solution.config) || !seen.insert(solution.config).second) {
                 continue;
             }
             const auto is_vetted = [&](const repo::Board& board) {

@@ -71,7 +71,8 @@ Json take_turn(const repo::Store& store, Options options, double seconds, std::u
     }
     print_warnings(session.lab().bench().warnings());
     Json all = verdict_json(subject, ledger, verdict);
-    all.update({{"checked", turn.checked},
+    all.update({{"version", ledger.contexts().front().fingerprint},
+                {"checked", turn.checked},
                 {"gains_confirmed", turn.confirmed},
                 {"measured", turn.progress.measured},
                 {"interrupted", turn.progress.ending == campaign::Ending::interrupted}});
@@ -91,6 +92,8 @@ int crowd(Options options, const CrowdOptions& given) {
         all[key] = all[key].get<std::size_t>() + count;
         fmt::print(stderr, "{}\n", text);
     };
+    // Sending nothing shows now, and not after the first turn, whether the server admits this contributor.
+    client.push_version(programs.front().name, "none");
     measure::catch_interrupts();
     for (std::size_t n = 0; n < programs.size() && (n == 0 || clock.seconds() + least_last_turn < seconds); ++n) {
         const sync::PullReport pulled = client.pull({programs[n].name});
@@ -106,7 +109,7 @@ int crowd(Options options, const CrowdOptions& given) {
             print_warnings(std::array{fmt::format("{} is passed over: {}", programs[n].name, error.what())});
             continue;
         }
-        const sync::PushReport pushed = client.push({programs[n].name});
+        const sync::PushReport pushed = client.push_version(programs[n].name, all["programs"].back().at("version"));
         tell("pushed", pushed.pushed, printable(programs[n].name) + ": " + report_text(pushed));
         if (all["programs"].back().at("interrupted")) {
             break;

@@ -1,0 +1,1 @@
+paretune_suite(paretune_user paretune_campaign)
