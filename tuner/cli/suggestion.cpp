@@ -91,7 +91,8 @@ std::optional<std::string> print_suggestion(const campaign::Subject& subject, co
     // A driver takes about as long to start as a large store to read.
     auto device = std::async(std::launch::async, [&] { return chosen_device(subject.program, options); });
     const repo::Store store(options.store_file(), repo::Store::Access::read);
-    const std::vector<repo::StoredContext> contexts = campaign::contexts_of_version(store, subject.program);
+    std::vector<repo::StoredContext> contexts = campaign::contexts_of_version(store, subject.program);
+    std::erase_if(contexts, [](auto& one) { return one.context.origin.kind == repo::Origin::Kind::imported; });
     if (contexts.empty()) {
         return "";
     }
