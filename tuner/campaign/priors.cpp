@@ -1,6 +1,7 @@
 #include "tuner/campaign/priors.hpp"
 
 #include "repo/glance.hpp"
+#include "tuner/campaign/imported.hpp"
 #include "tuner/campaign/kinship.hpp"
 #include "tuner/measure/ledger.hpp"
 
@@ -31,6 +32,7 @@ std::vector<StoredContext> candidates(const repo::Store& store, const Subject& s
     for (StoredContext& imported : store.contexts({.origin = repo::Origin::Kind::imported})) {
         if (imported.context.fingerprint != own.front().fingerprint &&
             (imported.context.program == subject.program.name ||
+             imported.context.program == kernel_name(subject.program) ||
              has_parameters_of(subject, glance(store, imported, 1).config))) {
             found.push_back(std::move(imported));
         }
@@ -70,7 +72,13 @@ stored_priors(const repo::Store& store, const Subject& subject, std::span<const 
         }
         const bool is_own = std::ranges::any_of(own, [&](const repo::Context& one) { return one.same_as(context); });
         measure::Ledger other(subject.goal, {context});
-        other.load(store.histories(std::span(&candidate, 1)), subject.space);
+        std::vector<repo::History> histories = store.histories(std::span(&candidate, 1));
+        if (context.origin.kind == repo::Origin::Kind::imported && !histories.empty()) {
+            for (repo::Result& result : histories.front().results) {
+                result.config = in_own_terms(subject.program, result.config);
+            }
+        }
+        other.load(histories, subject.space);
         search::Prior prior;
         for (const measure::Entry& entry : other.entries() | std::views::values) {
             if (std::optional<search::Outcome> outcome = other.outcome(entry);

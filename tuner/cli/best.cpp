@@ -4,6 +4,7 @@
 #include "tuner/cli/query.hpp"
 #include "tuner/cli/result_json.hpp"
 #include "tuner/cli/settings.hpp"
+#include "tuner/cli/suggestion.hpp"
 #include "tuner/cli/summary.hpp"
 
 namespace paretune::cli {
@@ -11,7 +12,16 @@ namespace {
 
 int best(const Options& options) {
     const campaign::Subject subject = queried_subject(options);
-    const Query query = query_store(subject, options);
+    Query query = query_store(subject, options, repo::Origin::Kind::local);
+    if (query.histories.empty()) {
+        // Other people's results are never judged as if they were one's own.
+        const SuggestionAttempt attempt = try_to_suggest(subject, options);
+        if (attempt.is_printed) {
+            return 0;
+        }
+        query = query_store(subject, options, repo::Origin::Kind::imported);
+        query.why_empty = attempt.why_not.empty() ? query.why_empty : attempt.why_not;
+    }
     if (query.histories.empty()) {
         fmt::print("{}", options.json ? "{\"best\":null,\"speedup\":null,\"tied\":[]}\n" : "");
         throw RunError("{}", query.why_empty);
@@ -40,7 +50,7 @@ int best(const Options& options) {
 } // namespace
 
 void add_best(CommandLine& line, Options& options) {
-    line.add("best", "Show the stored winner, or the Pareto front")
+    line.add("best", "Show the stored winner or Pareto front, or suggest one from other devices")
         .program_options(options)
         .place_options(options)
         .goal_options(options)

@@ -87,28 +87,29 @@ void print(const campaign::Subject& subject, const Options& options, const std::
 
 } // namespace
 
-std::optional<std::string> print_suggestion(const campaign::Subject& subject, const Options& options) {
+SuggestionAttempt try_to_suggest(const campaign::Subject& subject, const Options& options) {
     // A driver takes about as long to start as a large store to read.
-    auto device = std::async(std::launch::async, [&] { return chosen_device(subject.program, options); });
+    const bool can_run = !std::holds_alternative<program::NoBody>(subject.program.body);
+    auto device = std::async(can_run ? std::launch::async : std::launch::deferred, [&] { return chosen_device(subject.program, options); });
     const repo::Store store(options.store_file(), repo::Store::Access::read);
     std::vector<repo::StoredContext> contexts = campaign::contexts_of_version(store, subject.program);
     std::erase_if(contexts, [](auto& one) { return one.context.origin.kind == repo::Origin::Kind::imported; });
-    if (contexts.empty()) {
-        return "";
+    if (contexts.empty() || subject.file_results) {
+        return {};
     }
     campaign::Relatives relatives = device.get();
     if (const auto found = suggest_from(store, contexts, subject, relatives, {}); !found.empty()) {
         print(subject, options, relatives.name(), found.front(),
               contexts.front().context.fingerprint == subject.program.fingerprint);
-        return std::nullopt;
+        return {.is_printed = true};
     }
     std::set<std::string> devices;
     std::ranges::transform(contexts, std::inserter(devices, devices.end()),
                            [](const repo::StoredContext& one) { return one.context.platform.device; });
-    return fmt::format("{} holds no solution of {} that suits {} or a device of its vendor, with this dataset, size and "
+    return {.why_not = fmt::format("{} holds no solution of {} that suits {} or a device of its vendor, with this dataset, size and "
                        "goal. It has results of {}; name one with --device, or run `{}`",
                        store.file().string(), subject.program.name, relatives.name(), some_of(devices),
-                       command_text("tune", options));
+                       command_text("tune", options))};
 }
 
 } // namespace paretune::cli

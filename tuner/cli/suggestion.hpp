@@ -5,8 +5,13 @@
 
 namespace paretune::cli {
 
-/// Prints the best that related devices have found for the chosen device, which has no results of its own. Otherwise
-/// returns why there is nothing to suggest, which is empty if the store has no results of related or other devices.
-std::optional<std::string> print_suggestion(const campaign::Subject& subject, const Options& options);
+struct SuggestionAttempt {
+    bool is_printed = false;
+    /// Empty if the store has no results of any other device or contributor either.
+    std::string why_not;
+};
+
+/// Prints the best that related devices have found for the chosen device, which has no results of its own.
+SuggestionAttempt try_to_suggest(const campaign::Subject& subject, const Options& options);
 
 } // namespace paretune::cli
