@@ -1,6 +1,6 @@
 #include "tuner/cli/crowd.hpp"
 
-#include "support/hash.hpp"
+#include "support/files.hpp"
 #include "support/json.hpp"
 #include "tuner/campaign/crowd.hpp"
 #include "tuner/cli/progress_bar.hpp"
