@@ -1,6 +1,6 @@
 # It is compiled with every test build, so that it cannot rot, and linked only where Clang brings libFuzzer.
 add_library(fuzz_targets OBJECT targets.cpp)
-target_link_libraries(fuzz_targets PUBLIC paretune_campaign)
+target_link_libraries(fuzz_targets PUBLIC paretune_campaign paretune_exchange paretune_server)
 add_dependencies(suites fuzz_targets)
 if(PARETUNE_SANITIZE)
     add_executable(fuzz)

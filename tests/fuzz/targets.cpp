@@ -1,7 +1,9 @@
 // libFuzzer's entry. PARETUNE_FUZZ names the parser, which may refuse its input but must not fail in any other way.
 
 #include "datasets/dataset.hpp"
+#include "repo/server/api.hpp"
 #include "support/files.hpp"
+#include "tuner/exchange/result_file.hpp"
 #include "tuner/expression/expression.hpp"
 #include "tuner/program/kernel_plan.hpp"
 #include "tuner/worker/stream.hpp"
@@ -10,6 +12,7 @@
 #include <unistd.h>
 
 #include <functional>
+#include <sstream>
 
 namespace {
 
@@ -71,8 +74,29 @@ void fuzz_stream(std::string_view bytes) {
     close(stream);
 }
 
+void fuzz_results(std::string_view bytes) {
+    exchange::read_results(as_file(bytes.starts_with('{') ? "results.json" : "results.csv", bytes));
+}
+
+/// The first line is a path with NAME=VALUE words, and anything after it a body to post.
+void fuzz_request(std::string_view text) {
+    static const server::Settings settings{.store = as_file("server.db", "")};
+    static server::Api api(settings);
+    const std::size_t end = std::min(text.find('\n'), text.size());
+    server::Request request{.content_type = "application/json", .body{text.substr(std::min(end + 1, text.size()))}};
+    request.method = request.body.empty() ? "GET" : "POST";
+    std::istringstream words{std::string(text.substr(0, end))};
+    words >> request.path;
+    for (std::string word; words >> word;) {
+        request.parameters.emplace(word.substr(0, word.find('=')), word.substr(word.find('=') + 1));
+    }
+    if (!api.objection(request) && api.answer(request).status >= sync::status::broken) {
+        std::abort();
+    }
+}
+
 const std::map<std::string_view, void (*)(std::string_view)> targets{
-    {"expression", fuzz_expression}, {"program", fuzz_program}, {"dataset", fuzz_dataset}, {"stream", fuzz_stream}};
+    {"expression", fuzz_expression}, {"program", fuzz_program}, {"dataset", fuzz_dataset}, {"stream", fuzz_stream}, {"results", fuzz_results}, {"request", fuzz_request}};
 
 } // namespace
 
