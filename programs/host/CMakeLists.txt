@@ -4,5 +4,3 @@ find_package(PNG REQUIRED)
 
 paretune_module(host paretune_support OpenCL::OpenCL)
 target_link_libraries(paretune_host PRIVATE CLI11::CLI11 PNG::PNG)
-# CLI11 takes minutes to optimise, and runs once.
-set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -83,7 +83,7 @@ void fuzz_request(std::string_view text) {
     static const server::Settings settings{.store = as_file("server.db", "")};
     static server::Api api(settings);
     const std::size_t end = std::min(text.find('\n'), text.size());
-    server::Request request{.content_type = "application/json", .body{text.substr(std::min(end + 1, text.size()))}};
+    server::Request request{.content_type = "application/json", .body = std::string(text.substr(std::min(end + 1, text.size())))};
     request.method = request.body.empty() ? "GET" : "POST";
     std::istringstream words{std::string(text.substr(0, end))};
     words >> request.path;

@@ -7,5 +7,3 @@ foreach(module IN ITEMS sync server web exchange report learn reproduce cluster)
 endforeach()
 target_compile_definitions(paretune PRIVATE PARETUNE_VERSION="${PROJECT_VERSION}")
 set_target_properties(paretune PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-# Parsing a command line takes no time, and optimising CLI11 takes long.
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
