@@ -68,7 +68,8 @@ TEST_CASE("crowd measures others' solutions again, explores, and pushes that pro
     finder.json({"push", "--server", server.url()});
 
     const Volunteer volunteer(1);
-    volunteer.write("private.json", R"json({"name": "bowl", "parameters": {"SECRET": [1]}, "run": ["true", "{SECRET}"]})json");
+    volunteer.write("private.json",
+                    R"json({"name": "bowl", "parameters": {"SECRET": [1]}, "run": ["true", "{SECRET}"]})json");
     volunteer.json({"tune", "private.json"});
     const Json visit = volunteer.crowd(server);
     CHECK(visit["pulled"] >= 80);

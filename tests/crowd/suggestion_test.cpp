@@ -59,9 +59,8 @@ TEST_CASE_FIXTURE(Reader, "best falls back from device to architecture to vendor
     trial("b", {{0, 4}, {2, 1}});
     on("NVIDIA Corporation", "Tesla T4");
     trial("c", {{0, 4}, {3, 0.1}});
-    for (const auto& [device, basis, p] : {std::tuple{"RTX 3090", "device", 1},
-                                           {"RTX 3060", "architecture", 2},
-                                           {"GTX 1080", "vendor", 3}}) {
+    for (const auto& [device, basis, p] :
+         {std::tuple{"RTX 3090", "device", 1}, {"RTX 3060", "architecture", 2}, {"GTX 1080", "vendor", 3}}) {
         const Json answer = best(device, {"--json"}).json();
         CHECK(answer["best"]["config"]["P"] == p);
         CHECK(answer["best"]["verified"] == false);

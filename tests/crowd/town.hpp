@@ -12,7 +12,8 @@ public:
     explicit Town(const std::filesystem::path& file) : store(file, repo::Store::Access::write) {}
 
     /// Later trials are made in this.
-    repo::Context context{.program = "p", .fingerprint = "f1", .platform = {.kind = "gpu", .device = "Card", .driver = "1"}};
+    repo::Context context{
+        .program = "p", .fingerprint = "f1", .platform = {.kind = "gpu", .device = "Card", .driver = "1"}};
     repo::Store store;
 
     /// `times` are by P.

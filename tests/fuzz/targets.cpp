@@ -83,7 +83,8 @@ void fuzz_request(std::string_view text) {
     static const server::Settings settings{.store = as_file("server.db", "")};
     static server::Api api(settings);
     const std::size_t end = std::min(text.find('\n'), text.size());
-    server::Request request{.content_type = "application/json", .body = std::string(text.substr(std::min(end + 1, text.size())))};
+    server::Request request{.content_type = "application/json",
+                            .body = std::string(text.substr(std::min(end + 1, text.size())))};
     request.method = request.body.empty() ? "GET" : "POST";
     std::istringstream words{std::string(text.substr(0, end))};
     words >> request.path;
@@ -96,7 +97,8 @@ void fuzz_request(std::string_view text) {
 }
 
 const std::map<std::string_view, void (*)(std::string_view)> targets{
-    {"expression", fuzz_expression}, {"program", fuzz_program}, {"dataset", fuzz_dataset}, {"stream", fuzz_stream}, {"results", fuzz_results}, {"request", fuzz_request}};
+    {"expression", fuzz_expression}, {"program", fuzz_program}, {"dataset", fuzz_dataset},
+    {"stream", fuzz_stream},         {"results", fuzz_results}, {"request", fuzz_request}};
 
 } // namespace
 

@@ -23,12 +23,13 @@ std::vector<Bindings> solutions_to_check(const Session& session, const repo::Sto
         store.contexts({.fingerprint = own.fingerprint, .origin = repo::Origin::Kind::pulled});
     Relatives relatives(own.platform);
     std::vector<Bindings> configs;
-    for (Suggestion& found : suggest_from(store, others, session.subject(), relatives, {4 * most_checked, Kinship::none})) {
+    for (Suggestion& found :
+         suggest_from(store, others, session.subject(), relatives, {4 * most_checked, Kinship::none})) {
         const measure::Entry* known = session.ledger().find(found.solution.config);
         const repo::Result* failure = known == nullptr ? nullptr : known->failure();
-        const bool has_voted = failure != nullptr ? !failure->is_cut_short()
-                                                  : known != nullptr && known->results.front() &&
-                                                        !known->results.front()->trial.empty();
+        const bool has_voted =
+            failure != nullptr ? !failure->is_cut_short()
+                               : known != nullptr && known->results.front() && !known->results.front()->trial.empty();
         if (found.solution.ratio > 1 && found.solution.config != session.default_config() && !has_voted &&
             configs.size() < most) {
             configs.push_back(std::move(found.solution.config));
@@ -62,8 +63,10 @@ CrowdTurn take_crowd_turn(Session& session, const repo::Store& pulled, TuningSet
         on_progress(turn.progress);
         session.anchor();
         // Each costs about what the default did, a build and three runs.
-        const auto affordable = static_cast<std::size_t>(std::min<double>(most_checked, 2 * checking_share * seconds / clock.seconds()));
-        const std::vector<Bindings> solutions = solutions_to_check(session, pulled, std::max<std::size_t>(affordable, 2));
+        const auto affordable =
+            static_cast<std::size_t>(std::min<double>(most_checked, 2 * checking_share * seconds / clock.seconds()));
+        const std::vector<Bindings> solutions =
+            solutions_to_check(session, pulled, std::max<std::size_t>(affordable, 2));
         if (!solutions.empty()) {
             hold_trial(session.lab(), solutions, std::min(longest_check, checking_share * seconds / 3));
             turn.checked = solutions.size();

@@ -58,7 +58,7 @@ Relatives::Family Relatives::family_of(const repo::Platform& platform) {
         return {architecture->vendor, architecture->name};
     }
     static const RE2 processor(R"((?i)\b(cpu|xeon|core|ryzen|epyc|cortex|neoverse)\b)");
-    const std::string kind = !platform.kind.empty()                         ? platform.kind
+    const std::string kind = !platform.kind.empty()                          ? platform.kind
                              : RE2::PartialMatch(platform.device, processor) ? "cpu"
                                                                              : "gpu";
     const Rule* vendor = first_match(rules.vendors, platform.vendor + " " + platform.device);

@@ -35,7 +35,8 @@ std::vector<repo::Board> boards_at(const repo::Store& store, std::span<const rep
 std::optional<Metrics> vet(const repo::Store& store, const Subject& subject, const repo::Board& board,
                            const Bindings& config) {
     const auto solution = std::ranges::find(board.solutions, config, &repo::Solution::config);
-    const auto found = solution == board.solutions.end() || solution->ratio == 0 ? std::nullopt : store.find(solution->id);
+    const auto found =
+        solution == board.solutions.end() || solution->ratio == 0 ? std::nullopt : store.find(solution->id);
     if (!found) {
         return std::nullopt;
     }

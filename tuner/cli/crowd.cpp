@@ -34,7 +34,8 @@ struct Candidate {
 };
 
 /// Those that this store has worked on least recently come first. Volunteers who are new start in different places.
-std::vector<Candidate> programs_in_turn(const repo::Store& store, const std::vector<std::string>& named, Random& random) {
+std::vector<Candidate> programs_in_turn(const repo::Store& store, const std::vector<std::string>& named,
+                                        Random& random) {
     std::vector<Candidate> candidates;
     for (const std::string& given : named.empty() ? program::bundled_names() : named) {
         // A user's own folder of that name would otherwise stand in for a bundled program, and be shared unasked.
@@ -44,7 +45,8 @@ std::vector<Candidate> programs_in_turn(const repo::Store& store, const std::vec
     }
     random.shuffle(candidates);
     std::map<std::string, std::size_t> recency;
-    for (std::size_t place = 0; const repo::StoredContext& one : store.contexts({.origin = repo::Origin::Kind::local})) {
+    for (std::size_t place = 0;
+         const repo::StoredContext& one : store.contexts({.origin = repo::Origin::Kind::local})) {
         recency[one.context.program] = ++place;
     }
     std::ranges::stable_sort(candidates, {}, [&](const Candidate& one) { return recency[one.name]; });

@@ -53,29 +53,32 @@ void print(const campaign::Subject& subject, const Options& options, const std::
     const measure::Ledger ledger(subject.goal, subject.contexts("", {}));
     const std::string flags = build_options(subject, ledger, solution.config);
     if (options.json) {
-        const Json all{
-            {"program", subject.program.name},
-            {"device", device},
-            {"best",
-             {{"id", solution.id}, {"config", solution.config}, {"metrics", suggestion.metrics}, {"verified", false}, {"options", flags}}},
-            {"confirmed", false},
-            {"speedup", nullptr},
-            {"tied", Json::array()},
-            {"suggestion",
-             {{"basis", name_of(suggestion.kinship)},
-              {"devices", suggestion.devices},
-              {"same_version", is_this_version},
-              {"ratio", solution.ratio},
-              {"worst", solution.worst},
-              {"votes", solution.votes},
-              {"confirmations", solution.confirmations},
-              {"failures", solution.failures}}}};
+        const Json all{{"program", subject.program.name},
+                       {"device", device},
+                       {"best",
+                        {{"id", solution.id},
+                         {"config", solution.config},
+                         {"metrics", suggestion.metrics},
+                         {"verified", false},
+                         {"options", flags}}},
+                       {"confirmed", false},
+                       {"speedup", nullptr},
+                       {"tied", Json::array()},
+                       {"suggestion",
+                        {{"basis", name_of(suggestion.kinship)},
+                         {"devices", suggestion.devices},
+                         {"same_version", is_this_version},
+                         {"ratio", solution.ratio},
+                         {"worst", solution.worst},
+                         {"votes", solution.votes},
+                         {"confirmations", solution.confirmations},
+                         {"failures", solution.failures}}}};
         fmt::print("{}\n", dump(all));
         return;
     }
     fmt::print("{} on {}: nothing of your own was measured there\n\n  suggested {}  (unverified)\n{}",
-               printable(subject.program.name), printable(device), strong(config_text(subject.program, solution.config)),
-               evidence_text(suggestion));
+               printable(subject.program.name), printable(device),
+               strong(config_text(subject.program, solution.config)), evidence_text(suggestion));
     if (!is_this_version) {
         fmt::print("  version   may differ from yours, which is known only once it has been built\n");
     }
@@ -90,7 +93,8 @@ void print(const campaign::Subject& subject, const Options& options, const std::
 SuggestionAttempt try_to_suggest(const campaign::Subject& subject, const Options& options) {
     // A driver takes about as long to start as a large store to read.
     const bool can_run = !std::holds_alternative<program::NoBody>(subject.program.body);
-    auto device = std::async(can_run ? std::launch::async : std::launch::deferred, [&] { return chosen_device(subject.program, options); });
+    auto device = std::async(can_run ? std::launch::async : std::launch::deferred,
+                             [&] { return chosen_device(subject.program, options); });
     const repo::Store store(options.store_file(), repo::Store::Access::read);
     std::vector<repo::StoredContext> contexts = campaign::contexts_of_version(store, subject.program);
     std::erase_if(contexts, [](auto& one) { return one.context.origin.kind == repo::Origin::Kind::imported; });
@@ -106,10 +110,11 @@ SuggestionAttempt try_to_suggest(const campaign::Subject& subject, const Options
     std::set<std::string> devices;
     std::ranges::transform(contexts, std::inserter(devices, devices.end()),
                            [](const repo::StoredContext& one) { return one.context.platform.device; });
-    return {.why_not = fmt::format("{} holds no solution of {} that suits {} or a device of its vendor, with this dataset, size and "
-                       "goal. It has results of {}; name one with --device, or run `{}`",
-                       store.file().string(), subject.program.name, relatives.name(), some_of(devices),
-                       command_text("tune", options))};
+    return {.why_not = fmt::format(
+                "{} holds no solution of {} that suits {} or a device of its vendor, with this dataset, size and "
+                "goal. It has results of {}; name one with --device, or run `{}`",
+                store.file().string(), subject.program.name, relatives.name(), some_of(devices),
+                command_text("tune", options))};
 }
 
 } // namespace paretune::cli
