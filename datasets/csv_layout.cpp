@@ -54,17 +54,24 @@ std::vector<Row> first_rows(std::string_view text, char separator) {
     return rows;
 }
 
-/// The earlier separators also occur in files that have the later ones inside their cells.
+/// The one that yields the most numbers. Commas also occur within numbers, and spaces within words, so they rank last.
 char find_separator(std::string_view text) {
+    const CsvLayout with_point;
+    const CsvLayout with_comma{.decimal_comma = true};
+    char best = ',';
+    std::ptrdiff_t most = 0;
     for (const char separator : {';', '\t', ',', ' '}) {
-        const std::vector<Row> rows = first_rows(text, separator);
-        const auto split =
-            std::ranges::count_if(rows, [](auto& row) { return holds_numbers(row) && row.cells.size() > 1; });
-        if (2 * split > std::ranges::count_if(rows, holds_numbers)) {
-            return separator;
+        std::ptrdiff_t numbers = 0;
+        for (const Row& row : first_rows(text, separator)) {
+            const auto is_number = [&](auto& cell) { return with_point.number(cell) || with_comma.number(cell); };
+            numbers += !is_comment(row.cells) ? std::ranges::count_if(row.cells, is_number) : 0;
+        }
+        if (numbers > (separator == ' ' ? 2 * most : most) * 5 / 4) {
+            best = separator;
+            most = numbers;
         }
     }
-    return ',';
+    return best;
 }
 
 std::size_t usual_width(std::span<const Row> rows) {
@@ -78,8 +85,14 @@ std::size_t usual_width(std::span<const Row> rows) {
 std::vector<std::size_t> numeric_columns(std::span<const Row> rows, std::size_t width) {
     std::vector<std::size_t> columns;
     for (std::size_t column = 0; column < width; ++column) {
-        if (std::ranges::any_of(rows,
-                                [&](auto& row) { return holds_numbers(row) && looks_numeric(row.cell(column)); })) {
+        std::size_t numbers = 0;
+        std::size_t words = 0;
+        for (const Row& row : rows) {
+            if (holds_numbers(row) && !is_gap(row.cell(column))) {
+                ++(looks_numeric(row.cell(column)) ? numbers : words);
+            }
+        }
+        if (numbers > 0 && numbers >= words) {
             columns.push_back(column);
         }
     }
@@ -123,6 +136,9 @@ std::size_t find_data(std::span<const Row> rows, CsvLayout& layout) {
 std::vector<std::string> find_headings(std::span<const Row> above, std::size_t width) {
     std::vector<std::string> headings;
     for (auto row = above.rbegin(); row != above.rend() && (headings.empty() || width > 1); ++row) {
+        if (!headings.empty() && holds_numbers(*row)) {
+            break;
+        }
         if (row->cells.size() >= width && row->cells.size() > std::min<std::size_t>(width - 1, 1)) {
             headings = row->cells;
         }
@@ -210,6 +226,13 @@ CsvLayout find_layout(std::string_view text, const TableChoice& choice) {
         throw InputError("no rows of numbers follow its heading, within the first {} rows", most_probed_rows);
     }
     layout.line = data[0].line;
+    const auto has_point = [](const Row& row) { return row.cells.back().find('.') != std::string::npos; };
+    if (choice.heading < 0 && first > 0 && rows[first - 1].cells.size() == 1 && !is_comment(rows[first - 1].cells) &&
+        layout.separator == ',' && layout.width == 2 && std::ranges::none_of(data, has_point)) {
+        throw InputError("line {0} heads one column, but commas split the rows in two; write decimal points, or say "
+                         "--heading {0} if there are two columns",
+                         rows[first - 1].line);
+    }
     layout.headings = find_headings(std::span(rows).first(first), layout.width);
     layout.width = std::max(layout.width, layout.headings.size());
     if (choice.columns.empty()) {

@@ -1,6 +1,6 @@
 """What a bundled program contributes to the table that benchmarks/bundled.py prints.
 
-Each program has a module of its own name in this folder, with a function `rows(folder: Path, build: Path) -> list[Row]`.
+Each program has a module of its own name here, with a function `rows(folder: Path, build: Path) -> list[Row]`.
 `build` holds the executables. `folder` is kept between runs, for inputs that both sides read: make them from a fixed
 seed, since tuning results are keyed by their content.
 """

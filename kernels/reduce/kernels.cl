@@ -33,8 +33,8 @@ INLINE void combine(int entry, float* total, float* error, float part) {
 
 // `copies` has COPIES sets of outputs for each group, and `totals` has ENTRIES totals and ENTRIES errors for each.
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-reduce_chunk(global const float* restrict rows, ulong first, uint count, Inputs in, global float* copies,
-             global float* restrict totals) {
+reduce_chunk(global const float* restrict rows, ulong first, uint count, global const InputVariables* restrict in,
+             global float* copies, global float* restrict totals) {
     const uint group = get_group_id(0);
 #if SUMS == IN_LOCAL
     local float sums[ENTRIES];

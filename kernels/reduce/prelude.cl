@@ -78,8 +78,8 @@ typedef struct { float value; } Max;
 
 typedef struct { INPUTS } InputVariables;
 typedef struct { OUTPUTS } OutputVariables;
-typedef global const InputVariables* restrict Inputs;
-typedef SUMS_SPACE OutputVariables* restrict Outputs;
+typedef global const InputVariables* Inputs;
+typedef SUMS_SPACE OutputVariables* Outputs;
 
 #if CONTENDED
 // OpenCL 1.2 has no atomic operations on floats.

@@ -37,19 +37,28 @@ void read_blocks(const datasets::Table& table, Chunk chunk, const auto& action) 
                      std::isfinite(number) ? ", which is too far from the rest for floats" : "");
 }
 
+/// How far a row's farthest number usually is from the origin. A few wild rows do not count.
+double usual_reach(std::span<const double> rows, std::span<const double> origin) {
+    std::vector<double> reaches(rows.size() / origin.size());
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+        double& reach = reaches[at / origin.size()];
+        reach = std::max(reach, std::abs(rows[at] - origin[at % origin.size()]));
+    }
+    std::erase(reaches, 0);
+    return reaches.empty() ? 0 : medians(reaches, 1)[0];
+}
+
 } // namespace
 
 Frame Frame::suiting(const datasets::Table& table, std::span<const double> sample) {
     Frame frame{medians(sample, table.width())};
-    double reach = 0;
-    for (std::size_t at = 0; at < sample.size(); ++at) {
-        reach = std::max(reach, std::abs(sample[at] - frame.origin[at % table.width()]));
-    }
+    const double reach = usual_reach(sample, frame.origin);
     if (reach > 0x1p30 || (reach > 0 && reach < 0x1p-20)) {
         frame.unit = std::ldexp(1.0, std::clamp(std::ilogb(reach), -1000, 1000));
     }
-    // Floats have no detail to lose, and are fastest read where they lie.
-    return table.floats() != nullptr && frame.unit == 1 ? plain(table.width()) : frame;
+    // Floats are fastest read where they lie. Far from zero, though, a float cannot hold their mean closely enough.
+    const bool is_near = std::ranges::all_of(frame.origin, [&](double at) { return std::abs(at) <= 32 * reach; });
+    return table.floats() != nullptr && frame.unit == 1 && is_near ? plain(table.width()) : frame;
 }
 
 void Frame::enter(std::span<double> rows) const {

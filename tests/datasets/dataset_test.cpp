@@ -14,12 +14,6 @@ using namespace std::string_literals;
 
 namespace {
 
-std::string npy(std::string_view descr, std::string_view shape, std::string_view data, bool fortran = false) {
-    const std::string header = fmt::format("{{'descr': {}, 'fortran_order': {}, 'shape': {}, }}  \n", descr,
-                                           fortran ? "True" : "False", shape);
-    return "\x93NUMPY\1\0"s + static_cast<char>(header.size()) + '\0' + header + std::string(data);
-}
-
 Dataset file(std::string_view name, std::string_view bytes) {
     return Dataset::open_file(Folder().write(name, bytes));
 }
