@@ -3,9 +3,19 @@
 #include "support/stopwatch.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 namespace paretune::campaign {
+namespace {
+
+/// One worker's share of a batch. Choosing with more in flight is worse than choosing with few, but better than
+/// leaving cores idle, so what is in flight grows as the root of the number of workers.
+std::size_t share_of(std::size_t batch, std::size_t workers) {
+    return static_cast<std::size_t>(std::ceil(static_cast<double>(batch) / std::sqrt(static_cast<double>(workers))));
+}
+
+} // namespace
 
 Ending run_loop(search::Strategy& strategy, measure::Evaluator& evaluator, const Budget& budget, std::size_t spent,
                 const std::function<void(const search::Observation&)>& on_outcome) {
@@ -14,16 +24,29 @@ Ending run_loop(search::Strategy& strategy, measure::Evaluator& evaluator, const
         return budget.seconds.value_or(std::numeric_limits<double>::max()) - clock.seconds();
     };
     const std::size_t allowed = budget.configurations.value_or(std::numeric_limits<std::size_t>::max());
-    while (spent < allowed) {
+    std::size_t asked = spent;
+    const measure::Evaluator::Listener listener = [&](const search::Observation& observation) {
+        strategy.tell(observation);
+        ++spent;
+        on_outcome(observation);
+        return seconds_left() > 0;
+    };
+    const auto end_with = [&](Ending ending) {
+        evaluator.finish(listener);
+        return spent < asked ? Ending::time_spent : ending;
+    };
+    while (asked < allowed) {
+        const std::size_t workers = evaluator.await_room(listener);
         if (seconds_left() <= 0) {
-            return Ending::time_spent;
+            return end_with(Ending::time_spent);
         }
         if (!budget.configurations && !budget.seconds && strategy.has_converged()) {
-            return Ending::converged;
+            return end_with(Ending::converged);
         }
-        const std::size_t wanted = std::min(strategy.useful_batch(), evaluator.useful_batch(seconds_left()));
+        const std::size_t wanted =
+            std::min(share_of(strategy.useful_batch(), workers), evaluator.useful_batch(seconds_left()));
         std::vector<space::Point> batch;
-        while (batch.size() < std::clamp<std::size_t>(wanted, 1, allowed - spent)) {
+        while (batch.size() < std::clamp<std::size_t>(wanted, 1, allowed - asked)) {
             std::optional<space::Point> point = strategy.ask();
             if (!point) {
                 break;
@@ -31,16 +54,12 @@ Ending run_loop(search::Strategy& strategy, measure::Evaluator& evaluator, const
             batch.push_back(std::move(*point));
         }
         if (batch.empty()) {
-            return Ending::space_exhausted;
+            return end_with(Ending::space_exhausted);
         }
-        evaluator.evaluate(batch, [&](const search::Observation& observation) {
-            strategy.tell(observation);
-            ++spent;
-            on_outcome(observation);
-            return seconds_left() > 0;
-        });
+        asked += batch.size();
+        evaluator.evaluate(batch, listener);
     }
-    return Ending::budget_spent;
+    return end_with(Ending::budget_spent);
 }
 
 } // namespace paretune::campaign

@@ -14,7 +14,8 @@ struct Budget {
 
 enum class Ending { space_exhausted, budget_spent, time_spent, converged, interrupted };
 
-/// The one loop of every campaign, live or simulated, and the only owner of the budget.
+/// The one loop of every campaign, live or simulated and on one worker or many,
+/// and the only owner of the budget.
 /// `spent` configurations were told to the strategy beforehand, and count against the budget.
 Ending run_loop(search::Strategy& strategy, measure::Evaluator& evaluator, const Budget& budget, std::size_t spent,
                 const std::function<void(const search::Observation&)>& on_outcome);

@@ -5,8 +5,6 @@
 #include "tuner/measure/sensor_bench.hpp"
 #include "tuner/program/inputs.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <ranges>
 
@@ -15,37 +13,37 @@ namespace {
 
 using measure::Entry;
 
-/// More would rarely be kept busy, and each holds its own buffers.
-constexpr std::size_t most_workers = 8;
-
-std::size_t usable_cores() {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : most_workers;
-}
-
-std::unique_ptr<measure::Bench> bench_for(const Subject& subject, const SessionSettings& settings,
-                                          const Bindings& default_config) {
-    const auto useful = static_cast<std::size_t>(std::min<long double>(most_workers, subject.space.valid().value));
-    const measure::BenchSettings bench{.device = settings.device,
-                                       .needed_metrics = subject.goal.needed(),
-                                       .default_config = default_config,
-                                       .build_timeout = settings.build_timeout,
-                                       .run_timeout = settings.timeout,
-                                       .workers = std::min(settings.workers.value_or(std::min(usable_cores(), useful)),
-                                                           std::max(2 * usable_cores(), most_workers)),
-                                       .allow_clocks = settings.allow_clocks};
-    return open_sensor_bench(subject.program, subject.workloads, bench);
+Bindings default_of(const Subject& subject) {
+    return subject.space.config(default_point(subject.program, subject.workloads, subject.space));
 }
 
 } // namespace
 
-Session::Session(const Subject& subject, const SessionSettings& settings)
-    : subject_(subject), settings_(settings),
-      default_config_(subject.space.config(default_point(subject.program, subject.workloads, subject.space))),
-      store_(settings.store, repo::Store::Access::write), bench_(bench_for(subject, settings, default_config_)),
+measure::BenchSettings bench_settings(const Subject& subject, const SessionSettings& settings) {
+    return {.device = settings.device,
+            .needed_metrics = subject.goal.needed(),
+            .default_config = default_of(subject),
+            .build_timeout = settings.build_timeout,
+            .run_timeout = settings.timeout,
+            .workers = measure::builders_here(settings.workers, subject.space.valid().value),
+            .allow_clocks = settings.allow_clocks};
+}
+
+Session::Session(const Subject& subject, const SessionSettings& settings) : Session(subject, settings, nullptr) {}
+
+Session::Session(const Subject& subject, const SessionSettings& settings, std::shared_ptr<measure::Bench> bench)
+    : subject_(subject), settings_(settings), default_config_(default_of(subject)),
+      store_(settings.store, repo::Store::Access::write),
+      bench_(bench ? std::move(bench)
+                   : open_sensor_bench(subject.program, subject.workloads, bench_settings(subject, settings))),
       ledger_(subject.goal, subject.contexts(current_fingerprint(subject.program), bench_->platform())),
       lab_(*bench_, ledger_, store_, default_config_, settings.timeout), screening_(lab_, subject.space) {
     reload();
+}
+
+void Session::use(std::shared_ptr<measure::Bench> bench) {
+    bench_ = std::move(bench);
+    lab_.use(*bench_);
 }
 
 void Session::reload() {

@@ -14,11 +14,20 @@ struct SessionSettings {
     bool allow_clocks = false;
 };
 
+/// For a bench on this machine.
+measure::BenchSettings bench_settings(const Subject& subject, const SessionSettings& settings);
+
 /// A subject made ready to measure: its store, its bench, and a ledger of what the store already holds.
 class Session {
 public:
     /// Refuses bad input and an unwritable store before anything is built. `subject` must outlive it.
     Session(const Subject& subject, const SessionSettings& settings);
+
+    /// With a bench that is open already, and may be on another machine.
+    Session(const Subject& subject, const SessionSettings& settings, std::shared_ptr<measure::Bench> bench);
+
+    /// Goes on with another bench of the same platform.
+    void use(std::shared_ptr<measure::Bench> bench);
 
     const Subject& subject() const { return subject_; }
     const Bindings& default_config() const { return default_config_; }
@@ -49,7 +58,7 @@ private:
     SessionSettings settings_;
     Bindings default_config_;
     repo::Store store_;
-    std::unique_ptr<measure::Bench> bench_;
+    std::shared_ptr<measure::Bench> bench_;
     measure::Ledger ledger_;
     measure::Lab lab_;
     measure::Screening screening_;

@@ -55,6 +55,14 @@ enum class Purpose {
     comparison
 };
 
+/// How a command program uses the files around it.
+struct FileUse {
+    /// What its fingerprint rests on, relative to its folder.
+    std::vector<std::string> inputs;
+    /// Whether it builds or writes outside {scratch}, so that two benches would tread on each other.
+    bool writes_in_place = false;
+};
+
 /// Builds and runs one program's configurations on one device. A Bench does one thing at a time, so nothing of ours
 /// is building while it times a run.
 class Bench {
@@ -90,6 +98,9 @@ public:
 
     /// What the user should know of this bench, such as that outputs cannot be verified.
     virtual std::vector<std::string> warnings() const { return {}; }
+
+    /// As far as its builds and runs have shown.
+    virtual FileUse file_use() const { return {}; }
 };
 
 struct BenchSettings {
@@ -106,6 +117,9 @@ struct BenchSettings {
     std::size_t workers = 1;
     bool allow_clocks = false;
 };
+
+/// How many should build side by side on this machine, for a space of this size, unless the user has `asked`.
+std::size_t builders_here(std::optional<std::size_t> asked, long double configurations);
 
 /// The bench for this kind of program. `program` and `workloads` must outlive it. Throws InputError or RunError.
 /// For a command this builds and runs the default once, to see which files it reads. So key results by

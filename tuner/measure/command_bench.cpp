@@ -105,6 +105,8 @@ public:
         return all;
     }
 
+    FileUse file_use() const override { return {core_, builds_.writes_in_place()}; }
+
 private:
     CommandJob job_for(const Bindings& config, std::size_t workload) {
         return {config, workload, builds_.find(workloads_[workload], config, runner_.dataset(workload))};
@@ -135,6 +137,8 @@ private:
     /// The builds that gave each digest, until two digests are known.
     std::map<std::string, program::Paths> digests_;
     std::set<std::string> warnings_;
+    /// See `FileUse::inputs`.
+    std::vector<std::string> core_;
     /// Whether any other configuration has matched a reference, and whether any has not.
     bool has_agreed_ = false;
     bool has_disagreed_ = false;
@@ -197,6 +201,8 @@ void CommandBench::record_inputs(const CommandJob& job, const worker::Accesses& 
                          R"(earlier result is reused; list them under "sources")");
     }
     inputs_.record_core(core);
+    std::ranges::transform(core, std::back_inserter(core_),
+                           [&](const fs::path& file) { return file.lexically_relative(inputs_.folder()); });
     inputs_.note(others);
     builds_.note_inputs(*job.build);
 }

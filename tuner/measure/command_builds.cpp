@@ -93,6 +93,7 @@ CommandBuilds::~CommandBuilds() {
 }
 
 void CommandBuilds::claim_folder(int operation) {
+    holds_folder_alone_ = operation == LOCK_EX;
     if (flock(folder_lock_, operation | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         close(std::exchange(folder_lock_, -1));
         throw RunError("{}: another campaign is using this folder, and one of the two builds or writes in it; wait for "

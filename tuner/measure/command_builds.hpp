@@ -70,6 +70,9 @@ public:
     /// Whether a run may read something of a build that its `digest` does not cover.
     bool is_opaque() const { return place_ == Place::unknown; }
 
+    /// Whether builds or runs write outside their scratch folders.
+    bool writes_in_place() const { return holds_folder_alone_; }
+
     const std::vector<std::string>& warnings() const { return warnings_; }
 
 private:
@@ -101,6 +104,7 @@ private:
     bool names_scratch_;
     Place place_ = Place::scratch;
     int folder_lock_ = -1;
+    bool holds_folder_alone_ = false;
     double first_seconds_ = 0;
     /// The files that the default's run read, by `name_of`.
     std::set<std::string> run_reads_;

@@ -61,8 +61,11 @@ std::set<std::string_view> steering_variables() {
     std::set<std::string_view> variables;
     for (char** entry = environ; *entry != nullptr; ++entry) {
         const std::string_view variable(*entry);
-        // The first two only show that make started us.
-        if (!variable.starts_with("MAKEFLAGS=") && !variable.starts_with("MFLAGS=") && RE2::FullMatch(*entry, steers)) {
+        // These only show that make started us, or which of a node's equal GPUs Slurm has handed out.
+        const bool is_incidental =
+            variable.starts_with("MAKEFLAGS=") || variable.starts_with("MFLAGS=") ||
+            (variable.find("_VISIBLE_DEVICES=") != std::string::npos && std::getenv("SLURM_STEP_ID") != nullptr);
+        if (!is_incidental && RE2::FullMatch(*entry, steers)) {
             variables.insert(variable);
         }
     }

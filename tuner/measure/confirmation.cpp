@@ -82,7 +82,7 @@ bool retire_settled(std::vector<Contender>& contenders, double spent, double sec
     return is_open;
 }
 
-std::vector<Bindings> choose_finalists(const Ledger& ledger) {
+std::vector<Bindings> choose_finalists(const Ledger& ledger, std::span<const Bindings> guests) {
     std::vector<const Entry*> ranked;
     for (const Entry& entry : ledger.entries() | std::views::values | std::views::filter(&Entry::is_acceptable)) {
         ranked.push_back(&entry);
@@ -105,6 +105,8 @@ std::vector<Bindings> choose_finalists(const Ledger& ledger) {
     for (std::size_t n = 1; n < picks; ++n) {
         finalists.push_back(so_far.front[n * (so_far.front.size() - 1) / (picks - 1)]->config);
     }
+    std::ranges::copy_if(guests, std::back_inserter(finalists),
+                         [&](const Bindings& config) { return ledger.find(config)->is_acceptable; });
     return finalists;
 }
 
@@ -159,9 +161,9 @@ bool hold_trial(Lab& lab, std::span<const Bindings> finalists, double seconds) {
     return std::ranges::none_of(all, &Runs::has_failed);
 }
 
-void confirm_finalists(Lab& lab, double seconds) {
+void confirm_finalists(Lab& lab, double seconds, std::span<const Bindings> guests) {
     // Each failure removes a candidate, so this ends.
-    while (!lab.ledger().front().empty() && !hold_trial(lab, choose_finalists(lab.ledger()), seconds)) {
+    while (!lab.ledger().front().empty() && !hold_trial(lab, choose_finalists(lab.ledger(), guests), seconds)) {
     }
 }
 

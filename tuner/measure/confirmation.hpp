@@ -12,7 +12,7 @@ std::vector<Runs> run_in_rotation(Lab& lab, std::span<const Bindings> configs, d
 /// Runs the default and `finalists` in rotation, and records that as a trial. Returns whether none of them failed.
 bool hold_trial(Lab& lab, std::span<const Bindings> finalists, double seconds);
 
-/// Holds a trial of the most promising configurations in the ledger, and another if any of them fails.
-void confirm_finalists(Lab& lab, double seconds);
+/// Holds a trial of the most promising configurations in the ledger and of `guests`, and another if any of them fails.
+void confirm_finalists(Lab& lab, double seconds, std::span<const Bindings> guests = {});
 
 } // namespace paretune::measure

@@ -51,4 +51,21 @@ std::size_t choose_device(std::span<const worker::DeviceInfo> devices, std::stri
     return matches.front();
 }
 
+std::vector<std::size_t> choose_devices(std::span<const worker::DeviceInfo> devices,
+                                        std::span<const std::string> choices) {
+    std::vector<std::size_t> chosen;
+    for (const std::string& choice : choices) {
+        const std::size_t first = choose_device(devices, choice);
+        std::size_t index = first;
+        while (std::ranges::count(chosen, index) > 0 || devices[index].platform != devices[first].platform) {
+            if (is_device_index(choice) || ++index == devices.size()) {
+                throw InputError("--device {}: that is device {}, which is named already; name each device once",
+                                 choice, first);
+            }
+        }
+        chosen.push_back(index);
+    }
+    return chosen;
+}
+
 } // namespace paretune::measure

@@ -6,7 +6,6 @@
 #include "tuner/measure/devices.hpp"
 #include "tuner/measure/kernel_builder.hpp"
 #include "tuner/measure/statistics.hpp"
-#include "tuner/program/fill_check.hpp"
 
 #include <future>
 #include <ranges>
@@ -18,18 +17,14 @@ using repo::Status;
 
 constexpr std::size_t most_jobs_remembered = 4096;
 
-const program::KernelBody& body_of(const program::Program& program) {
-    return std::get<program::KernelBody>(program.body);
-}
-
 class KernelBench : public Bench {
 public:
-    KernelBench(const program::Program& program, std::span<const program::Workload> workloads, BenchSettings settings);
+    KernelBench(KernelRecipe recipe, std::size_t index, worker::DeviceInfo device, BenchSettings settings);
 
     const repo::Platform& platform() const override { return device_.platform; }
     std::size_t useful_batch() const override { return workers_.size() * (joins_ ? 24 : 8); }
     double first_run_timeout() const override { return 60; }
-    bool needs_reference() const override;
+    bool needs_reference() const override { return recipe_.needs_reference; }
     void prepare(std::span<const Bindings> configs, Purpose purpose, const RunRequest& request) override;
     std::string identity(const Bindings& config) const override;
     RunOutcome run(const Bindings& config, std::size_t workload, const RunRequest& request) override;
@@ -42,7 +37,7 @@ private:
         std::string label;
     };
 
-    std::string place(std::size_t workload, std::variant<program::KernelPlan, program::Refusal> planned);
+    std::string place(std::size_t workload, const Planned& planned);
     void isolate(Job& job) const;
     Patience patience(const RunRequest& request) const;
     std::optional<WorkerFault> adopt_outputs(KernelWorker& worker, Job& job, const RunRequest& request);
@@ -51,8 +46,7 @@ private:
                    bool with_transfers);
     RunOutcome run_job(const Bindings& config, std::size_t workload, const RunRequest& request, bool with_transfers);
 
-    const program::Program& program_;
-    std::span<const program::Workload> workloads_;
+    KernelRecipe recipe_;
     BenchSettings settings_;
     KernelSource source_;
     worker::DeviceInfo device_;
@@ -72,52 +66,31 @@ private:
     double first_build_ = 0;
 };
 
-KernelBench::KernelBench(const program::Program& program, std::span<const program::Workload> workloads,
-                         BenchSettings settings)
-    : program_(program), workloads_(workloads), settings_(std::move(settings)), source_(body_of(program).source),
-      setup_{.scratch = scratch_.path(), .environment = pocl_environment(scratch_.path())} {
+KernelBench::KernelBench(KernelRecipe recipe, std::size_t index, worker::DeviceInfo device, BenchSettings settings)
+    : recipe_(std::move(recipe)), settings_(std::move(settings)), source_(recipe_.source), device_(std::move(device)),
+      setup_{.device = index, .scratch = scratch_.path(), .environment = pocl_environment(scratch_.path())} {
     double bytes = 0;
-    for (const program::Workload& workload : workloads) {
-        KernelSetup::Inputs& inputs = setup_.workloads.emplace_back(plan_buffers(program, workload), workload.sizes);
+    for (const KernelRecipe::Inputs& given : recipe_.workloads) {
+        const Planned planned = recipe_.plan(setup_.workloads.size(), settings_.default_config);
+        KernelSetup::Inputs& inputs = setup_.workloads.emplace_back(given.buffers, given.sizes);
         std::ranges::transform(inputs.buffers, std::back_inserter(inputs.expected), &program::BufferPlan::expected);
-        references_.push_back({.is_known = !needs_reference() && body_of(program).reference_steps.empty()});
-        const auto planned = plan_kernel(program, workload, settings_.default_config);
+        references_.push_back({.is_known = !recipe_.needs_reference && !given.reference});
         for (std::size_t n = 0; n < inputs.buffers.size() && planned.index() == 0; ++n) {
             bytes += static_cast<double>(std::get<0>(planned).counts[n] * inputs.buffers[n].type.bytes());
         }
     }
-    // The drivers take as long to start as most fills to try.
-    auto listing = std::async(std::launch::async, list_devices);
-    for (const program::Workload& workload : workloads) {
-        check_fills(program, workload, settings_.default_config);
-    }
-    const std::vector<worker::DeviceInfo> devices = listing.get();
-    setup_.device = choose_device(devices, settings_.device);
-    device_ = devices[setup_.device];
     // Each worker holds the buffers, their first content and the expected outputs.
     const double room = static_cast<double>(device_.memory_bytes) / 2 / (3 * bytes + 1);
     while (workers_.empty() ||
            (workers_.size() < settings_.workers && static_cast<double>(workers_.size() + 1) < room)) {
         workers_.emplace_back(setup_);
     }
-    std::vector<std::string> kernels;
-    std::ranges::transform(body_of(program).steps, std::back_inserter(kernels), &program::Step::kernel);
-    joins_ = source_.can_join(kernels) && !settings_.needed_metrics.contains("build_time");
+    joins_ = source_.can_join(recipe_.kernels) && !settings_.needed_metrics.contains("build_time");
 }
 
-bool KernelBench::needs_reference() const {
-    const program::KernelBody& body = body_of(program_);
-    const auto lacks_expected = [](const program::Buffer& buffer) {
-        return buffer.output && !buffer.expected_file && !buffer.expected_formula;
-    };
-    return body.reference_steps.empty() && (std::ranges::any_of(body.buffers, lacks_expected) ||
-                                            std::ranges::none_of(body.buffers, &program::Buffer::output));
-}
-
-std::string KernelBench::place(std::size_t workload, std::variant<program::KernelPlan, program::Refusal> planned) {
+std::string KernelBench::place(std::size_t workload, const Planned& planned) {
     Job job;
-    if (auto* plan = std::get_if<program::KernelPlan>(&planned)) {
-        plan->macros.merge(size_macros(program_, workloads_[workload]));
+    if (const auto* plan = std::get_if<program::KernelPlan>(&planned)) {
         job.macros = source_.used(plan->macros, plan->options);
         job.options = plan->options;
         job.launch = {.workload = workload, .counts = plan->counts, .launches = plan->launches};
@@ -156,8 +129,8 @@ void KernelBench::prepare(std::span<const Bindings> configs, Purpose purpose, co
     std::vector<Job*> unbuilt;
     for (const Bindings& config : configs) {
         std::vector<std::string>& identities = prepared_[config] = {};
-        for (std::size_t workload = 0; workload < workloads_.size(); ++workload) {
-            identities.push_back(place(workload, plan_kernel(program_, workloads_[workload], config)));
+        for (std::size_t workload = 0; workload < recipe_.workloads.size(); ++workload) {
+            identities.push_back(place(workload, recipe_.plan(workload, config)));
             Job* job = &jobs_.at(identities.back());
             const bool is_ready = job->unit && (purpose == Purpose::search || job->unit->variants == 1);
             if (!is_ready && !job->fault && std::ranges::count(unbuilt, job) == 0) {
@@ -205,12 +178,12 @@ std::optional<WorkerFault> KernelBench::adopt_outputs(KernelWorker& worker, Job&
 }
 
 void KernelBench::run_reference_steps(std::size_t workload, const RunRequest& request) {
-    Job& job = jobs_.at(place(workload, *plan_reference(program_, workloads_[workload], settings_.default_config)));
+    Job& job = jobs_.at(place(workload, *recipe_.workloads[workload].reference));
     isolate(job);
     // A plain reference may be far slower than anything that is tuned.
     constexpr double least_patience = 600;
     if (const auto fault = adopt_outputs(workers_[0], job, {.timeout = std::max(request.timeout, least_patience)})) {
-        throw RunError("{}: verify.steps: the reference failed, so nothing can be verified: {}", program_.file.string(),
+        throw RunError("{}: verify.steps: the reference failed, so nothing can be verified: {}", recipe_.file,
                        fault->status == Status::build_failed ? first_error(fault->reason) : fault->reason);
     }
     references_[workload].is_known = true;
@@ -242,7 +215,7 @@ Answer KernelBench::attempt(KernelWorker& worker, Job& job, const Bindings& conf
 
 RunOutcome KernelBench::run_job(const Bindings& config, std::size_t workload, const RunRequest& request,
                                 bool with_transfers) {
-    if (!references_[workload].is_known && !body_of(program_).reference_steps.empty()) {
+    if (!references_[workload].is_known && recipe_.workloads[workload].reference) {
         run_reference_steps(workload, request);
     }
     Job& job = jobs_.at(prepared_.at(config).at(workload));
@@ -316,12 +289,22 @@ Metrics KernelBench::extra_metrics(const Bindings& config, std::size_t workload,
 
 std::unique_ptr<Bench> open_kernel_bench(const program::Program& program, std::span<const program::Workload> workloads,
                                          const BenchSettings& settings) {
-    return std::make_unique<KernelBench>(program, workloads, settings);
+    // The drivers take as long to start as most fills to try.
+    auto listing = std::async(std::launch::async, list_devices);
+    KernelRecipe recipe = recipe_of(program, workloads, settings.default_config);
+    return open_kernel_bench(std::move(recipe), listing.get(), settings);
+}
+
+std::unique_ptr<Bench> open_kernel_bench(KernelRecipe recipe, std::span<const worker::DeviceInfo> devices,
+                                         const BenchSettings& settings) {
+    const std::size_t index = choose_device(devices, settings.device);
+    return std::make_unique<KernelBench>(std::move(recipe), index, devices[index], settings);
 }
 
 std::string kernel_options(const program::Program& program, const program::Workload& workload, const Bindings& config) {
     auto plan = std::get<program::KernelPlan>(plan_kernel(program, workload, config));
-    plan.macros.merge(KernelSource(body_of(program).source).used(size_macros(program, workload), plan.options));
+    const KernelSource source(std::get<program::KernelBody>(program.body).source);
+    plan.macros.merge(source.used(size_macros(program, workload), plan.options));
     std::string options;
     for (const auto& [name, value] : plan.macros) {
         const std::string text = to_text(value);

@@ -10,7 +10,7 @@ double Lab::timeout() const {
         yardstick = ledger_.front().empty() ? nullptr : ledger_.front().front();
     }
     if (timeout_ || yardstick == nullptr) {
-        return timeout_.value_or(bench_.first_run_timeout());
+        return timeout_.value_or(bench_->first_run_timeout());
     }
     double seconds = 10;
     for (const std::optional<repo::Result>& result : yardstick->results) {
@@ -32,7 +32,7 @@ RunRequest Lab::request(std::size_t workload, bool verify, bool may_cut_short) c
 double Lab::run_round(Runs& runs, bool verify, bool may_cut_short) const {
     const Stopwatch clock;
     for (std::size_t workload = 0; workload < workloads() && !runs.has_failed(); ++workload) {
-        runs.add(workload, bench_.run(runs.config(), workload, request(workload, verify, may_cut_short)));
+        runs.add(workload, bench_->run(runs.config(), workload, request(workload, verify, may_cut_short)));
     }
     return clock.seconds();
 }

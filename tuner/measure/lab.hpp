@@ -11,10 +11,12 @@ class Lab {
 public:
     /// `timeout` is the user's deadline for one run, if any.
     Lab(Bench& bench, Ledger& ledger, repo::Store& store, Bindings default_config, std::optional<double> timeout)
-        : bench_(bench), ledger_(ledger), store_(store), default_config_(std::move(default_config)), timeout_(timeout) {
-    }
+        : bench_(&bench), ledger_(ledger), store_(store), default_config_(std::move(default_config)),
+          timeout_(timeout) {}
 
-    Bench& bench() const { return bench_; }
+    Bench& bench() const { return *bench_; }
+    /// Goes on with another bench of the same platform.
+    void use(Bench& bench) { bench_ = &bench; }
     const Ledger& ledger() const { return ledger_; }
     const Bindings& default_config() const { return default_config_; }
     std::size_t workloads() const { return ledger_.contexts().size(); }
@@ -35,7 +37,7 @@ public:
            const std::map<std::pair<Bindings, std::size_t>, Metrics>& extras = {});
 
 private:
-    Bench& bench_;
+    Bench* bench_;
     Ledger& ledger_;
     repo::Store& store_;
     Bindings default_config_;

@@ -62,7 +62,7 @@ bool Screening::sample(Runs& runs, bool may_cut_short) {
         if (!costs) {
             return false;
         }
-        const repo::Costs& undisturbed = undisturbed_[runs.config()] =
+        const repo::Costs& undisturbed = notes_->undisturbed[runs.config()] =
             ledger.costs_of(runs.config(), runs.undisturbed_metrics()).value_or(*costs);
         const double lag = ledger.lag(*costs);
         const double least_lag = std::min(lag, ledger.lag(undisturbed));
@@ -84,11 +84,11 @@ void Screening::screen(std::span<const Bindings> configs, repo::Stage stage,
     lab_.bench().prepare(configs, Purpose::search, lab_.request(0, true, true));
     for (const Bindings& config : configs) {
         const std::string identity = lab_.bench().identity(config);
-        auto twin = measured_.find(identity);
-        if (twin == measured_.end()) {
+        auto twin = notes_->measured.find(identity);
+        if (twin == notes_->measured.end()) {
             Runs runs(config, lab_.workloads());
             const bool stopped_early = sample(runs, true);
-            twin = measured_.try_emplace(identity, std::move(runs), stopped_early).first;
+            twin = notes_->measured.try_emplace(identity, std::move(runs), stopped_early).first;
         }
         const auto& [runs, stopped_early] = twin->second;
         lab_.record(std::array{runs.on_behalf_of(config)}, {.stage = stage, .stopped_early = stopped_early});
@@ -113,7 +113,7 @@ const Entry& Screening::measure_alone(const Bindings& config) {
     Runs runs(config, lab_.workloads());
     const bool stopped_early = sample(runs, false);
     lab_.record(std::array{runs}, {.stopped_early = stopped_early});
-    measured_.insert_or_assign(lab_.bench().identity(config), std::pair(std::move(runs), stopped_early));
+    notes_->measured.insert_or_assign(lab_.bench().identity(config), std::pair(std::move(runs), stopped_early));
     return *lab_.ledger().find(config);
 }
 
@@ -125,9 +125,9 @@ std::vector<const Entry*> Screening::likeliest_wronged(bool noise_is_proven) con
             continue;
         }
         if (entry.costs) {
-            const auto undisturbed = undisturbed_.find(entry.config);
+            const auto undisturbed = notes_->undisturbed.find(entry.config);
             const double lag = ledger.lag(*entry.costs);
-            const double least_lag = undisturbed == undisturbed_.end() ? lag : ledger.lag(undisturbed->second);
+            const double least_lag = undisturbed == notes_->undisturbed.end() ? lag : ledger.lag(undisturbed->second);
             // Those on the front are finalists anyway. The mean trusts neither figure alone.
             if (least_lag <= hopeless && (lag > 1 || !entry.is_acceptable)) {
                 // Each look puts it further back, so that later campaigns come to all the others.
@@ -146,7 +146,7 @@ std::vector<const Entry*> Screening::likeliest_wronged(bool noise_is_proven) con
 void Screening::take_second_looks(double seconds, double for_single_runs, double at_most) {
     const Stopwatch clock;
     bool noise_is_proven = false;
-    for (measured_.clear(); clock.seconds() < at_most;) {
+    for (notes_->measured.clear(); clock.seconds() < at_most;) {
         std::vector<Bindings> configs;
         std::map<Bindings, double> former_costs;
         double expected = clock.seconds();
@@ -175,7 +175,7 @@ void Screening::take_second_looks(double seconds, double for_single_runs, double
         });
         if (!wronged.empty()) {
             // They have had one fair look, and the rivals for the final two.
-            measured_.clear();
+            notes_->measured.clear();
             screen(wronged, repo::Stage::second_look, [&](const Entry&) { return clock.seconds() < at_most; });
             noise_is_proven = true;
             seconds = std::max(seconds, clock.seconds() + 3 * batch.seconds());

@@ -11,6 +11,9 @@ class Screening : public Evaluator {
 public:
     Screening(Lab& lab, space::Space space) : lab_(lab), space_(std::move(space)) {}
 
+    /// For another bench of the same search. Neither measures again what the other has.
+    Screening(Lab& lab, const Screening& other) : lab_(lab), space_(other.space_), notes_(other.notes_) {}
+
     std::size_t useful_batch(double seconds) const override;
     void evaluate(std::span<const space::Point> points, const Listener& listener) override;
 
@@ -29,12 +32,16 @@ private:
     bool sample(Runs& runs, bool may_cut_short);
     std::vector<const Entry*> likeliest_wronged(bool noise_is_proven) const;
 
+    struct Notes {
+        /// By `Bench::identity`, with whether they stopped early.
+        std::map<std::string, std::pair<Runs, bool>> measured;
+        /// The costs that each might have had without disturbance.
+        std::map<Bindings, repo::Costs> undisturbed;
+    };
+
     Lab& lab_;
     space::Space space_;
-    /// By `Bench::identity`, with whether they stopped early.
-    std::map<std::string, std::pair<Runs, bool>> measured_;
-    /// The costs that each might have had without disturbance.
-    std::map<Bindings, repo::Costs> undisturbed_;
+    std::shared_ptr<Notes> notes_ = std::make_shared<Notes>();
     std::set<Bindings> revisited_;
     double seconds_each_ = 0;
 };

@@ -33,12 +33,11 @@ bool reports_itself(const program::Program& program, const std::string& metric) 
 
 class SensorBench final : public Bench {
 public:
-    SensorBench(const program::Program& program, std::span<const program::Workload> workloads,
-                const BenchSettings& settings) {
+    SensorBench(const program::Program& program, const BenchSettings& settings, const BenchOpener& open) {
         // A command's bench builds as it opens, so it waits for the checks. A kernel's does not, and knows its device.
         const auto* const command = std::get_if<program::CommandBody>(&program.body);
         if (command == nullptr) {
-            inner_ = open_bench(program, workloads, settings);
+            inner_ = open();
         }
         if (command == nullptr ? inner_->platform().kind != "cpu" : command->uses_opencl) {
             target_ = find_target(settings);
@@ -68,7 +67,7 @@ public:
             }
         }
         if (!inner_) {
-            inner_ = open_bench(program, workloads, settings);
+            inner_ = open();
         }
     }
 
@@ -77,6 +76,7 @@ public:
     double first_run_timeout() const override { return inner_->first_run_timeout(); }
     bool needs_reference() const override { return inner_->needs_reference(); }
     std::vector<std::string> warnings() const override { return inner_->warnings(); }
+    FileUse file_use() const override { return inner_->file_use(); }
 
     void prepare(std::span<const Bindings> configs, Purpose purpose, const RunRequest& request) override {
         inner_->prepare(configs, purpose, request);
@@ -200,7 +200,12 @@ private:
 
 std::unique_ptr<Bench> open_sensor_bench(const program::Program& program, std::span<const program::Workload> workloads,
                                          const BenchSettings& settings) {
-    return std::make_unique<SensorBench>(program, workloads, settings);
+    return open_sensor_bench(program, settings, [&] { return open_bench(program, workloads, settings); });
+}
+
+std::unique_ptr<Bench> open_sensor_bench(const program::Program& program, const BenchSettings& settings,
+                                         const BenchOpener& open) {
+    return std::make_unique<SensorBench>(program, settings, open);
 }
 
 } // namespace paretune::measure

@@ -2,6 +2,8 @@
 
 #include "tuner/measure/bench.hpp"
 
+#include <functional>
+
 namespace paretune::measure {
 
 /// The program's bench, which also measures `energy`, `cpu_mhz` and `gpu_mhz`, and sets the program's clock parameters
@@ -9,5 +11,11 @@ namespace paretune::measure {
 /// Throws, before anything is built, if a needed sensor is missing or a clock cannot or may not be set.
 std::unique_ptr<Bench> open_sensor_bench(const program::Program& program, std::span<const program::Workload> workloads,
                                          const BenchSettings& settings);
+
+using BenchOpener = std::function<std::unique_ptr<Bench>()>;
+
+/// The same around any bench. Of a kernel `program`, only the file's name and the clock parameters are read.
+std::unique_ptr<Bench> open_sensor_bench(const program::Program& program, const BenchSettings& settings,
+                                         const BenchOpener& open);
 
 } // namespace paretune::measure

@@ -3,10 +3,8 @@
 #include "support/stopwatch.hpp"
 #include "tuner/measure/interrupt.hpp"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -23,16 +21,6 @@ using worker::Phase;
 
 /// For filling and comparing buffers, which no configuration prolongs.
 constexpr double tidying_seconds = 1800;
-constexpr off_t most_printed = 1 << 16;
-
-/// A file that cannot grow, so a kernel that prints for ever neither blocks nor fills anything.
-int capped_file() {
-    const int file = memfd_create("printed", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    if (file < 0 || ftruncate(file, most_printed) != 0 || fcntl(file, F_ADD_SEALS, F_SEAL_GROW) != 0) {
-        throw RunError("cannot start a worker: {}", std::strerror(errno));
-    }
-    return file;
-}
 
 std::vector<char*> with_our_environment(std::vector<std::string>& added) {
     std::vector<char*> entries;
@@ -51,7 +39,7 @@ std::vector<char*> with_our_environment(std::vector<std::string>& added) {
 
 WorkerProcess::WorkerProcess(const std::filesystem::path& scratch, std::vector<std::string> environment,
                              Dismissal dismissal)
-    : dismissal_(dismissal), printed_(capped_file()) {
+    : dismissal_(dismissal) {
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
         throw RunError("cannot start a worker: {}", std::strerror(errno));
@@ -61,7 +49,7 @@ WorkerProcess::WorkerProcess(const std::filesystem::path& scratch, std::vector<s
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_adddup2(&files, ends[1], STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&files, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files, printed_, STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&files, printed_.descriptor(), STDERR_FILENO);
     // In a group of its own, a Ctrl-C at the terminal does not look like its crash.
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
@@ -81,7 +69,6 @@ WorkerProcess::WorkerProcess(const std::filesystem::path& scratch, std::vector<s
 WorkerProcess::~WorkerProcess() {
     dismiss();
     close(stream_);
-    close(printed_);
 }
 
 int WorkerProcess::dismiss() {
@@ -109,15 +96,8 @@ double WorkerProcess::cpu_seconds() const {
 
 WorkerFault WorkerProcess::describe_death() {
     const int status = dismiss();
-    std::string reason = WIFSIGNALED(status) ? fmt::format("killed by SIG{} ({})", sigabbrev_np(WTERMSIG(status)),
-                                                           sigdescr_np(WTERMSIG(status)))
-                                             : fmt::format("the worker exited with status {}", WEXITSTATUS(status));
-    std::string printed(lseek(printed_, 0, SEEK_CUR), '\0');
-    if (pread(printed_, printed.data(), printed.size(), 0) > 0) {
-        printed.erase(printed.find_last_not_of('\n') + 1);
-        reason += ": " + printed.substr(printed.rfind('\n') + 1, 400);
-    }
-    return {{repo::Status::crashed, reason}};
+    const std::string line = printed_.last_line();
+    return {{repo::Status::crashed, ending_text("the worker", status) + (line.empty() ? "" : ": ") + line}};
 }
 
 std::optional<WorkerFault> WorkerProcess::wait_for_message(Phase phase, const Patience& patience) {
@@ -156,7 +136,7 @@ std::optional<WorkerFault> WorkerProcess::wait_for_message(Phase phase, const Pa
 }
 
 Answer WorkerProcess::call(const worker::Message& request, const Patience& patience) {
-    lseek(printed_, 0, SEEK_SET);
+    printed_.forget();
     if (!worker::send_message(stream_, request)) {
         return describe_death();
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tuner/measure/bench.hpp"
+#include "tuner/measure/printed.hpp"
 #include "tuner/worker/protocol.hpp"
 
 #include <sys/types.h>
@@ -63,8 +64,8 @@ private:
     Dismissal dismissal_;
     pid_t pid_ = 0;
     int stream_ = -1;
-    /// The start of what it has printed during this request.
-    int printed_ = -1;
+    /// During this request.
+    Printed printed_;
     double seconds_compiling_ = 0;
 };
 

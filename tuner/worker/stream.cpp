@@ -32,8 +32,11 @@ bool transfer(Byte* at, std::size_t left, const auto& step) {
 }
 
 bool send_all(int descriptor, std::string_view bytes) {
-    return transfer(bytes.data(), bytes.size(),
-                    [&](const char* at, std::size_t left) { return send(descriptor, at, left, MSG_NOSIGNAL); });
+    return transfer(bytes.data(), bytes.size(), [&](const char* at, std::size_t left) {
+        // Behind a launcher the stream is a pipe or a terminal.
+        const ssize_t sent = send(descriptor, at, left, MSG_NOSIGNAL);
+        return sent < 0 && errno == ENOTSOCK ? write(descriptor, at, left) : sent;
+    });
 }
 
 bool receive_all(int descriptor, char* bytes, std::size_t count) {
