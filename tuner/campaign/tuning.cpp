@@ -135,12 +135,10 @@ Ending search_within(Budget budget, Session& session, Crew& crew, InformedStrate
             report();
         });
     };
+    const Stopwatch clock;
     Budget rest = budget;
-    if (budget.seconds) {
-        *rest.seconds *= exchange_share;
-    }
     if (crew.expects_company() && budget.seconds) {
-        *budget.seconds -= *rest.seconds;
+        *budget.seconds *= 1 - exchange_share;
     }
     if (crew.expects_company() && budget.configurations) {
         *budget.configurations -= std::min(most_set_aside, *budget.configurations / 5);
@@ -152,6 +150,9 @@ Ending search_within(Budget budget, Session& session, Crew& crew, InformedStrate
     }
     if (ending != Ending::budget_spent) {
         rest.configurations = std::min(wanted, rest.configurations.value_or(wanted));
+    }
+    if (rest.seconds) {
+        *rest.seconds = std::max(*rest.seconds - clock.seconds(), exchange_share * *rest.seconds);
     }
     const Ending last = run(rest);
     return ending == Ending::budget_spent ? last : ending;

@@ -14,9 +14,11 @@ public:
 
     void show(const campaign::Progress& progress);
 
+    /// Makes room for a line of text, until it next draws.
+    void erase() const;
+
 private:
     std::string searching_text(const campaign::Progress& progress) const;
-    void erase() const;
 
     const measure::Ledger& ledger_;
     std::optional<double> seconds_;

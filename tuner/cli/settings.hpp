@@ -20,7 +20,7 @@ inline campaign::Scope scope_of(const Options& options) {
 /// Throws InputError.
 inline campaign::SessionSettings session_settings(const Options& options) {
     if (options.devices.size() > 1) {
-        throw InputError("--device: a campaign runs on one device; run one for each, and each learns from the others");
+        throw InputError("--device: only `tune` takes several devices; name one");
     }
     return {options.store_file(), options.devices.empty() ? "" : options.devices.front(),
             options.timeout,      options.build_timeout,
