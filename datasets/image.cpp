@@ -7,7 +7,7 @@ namespace paretune::datasets {
 namespace {
 
 constexpr std::size_t most_pixels = std::size_t{1} << 28;
-constexpr std::uintmax_t largest_file = std::uintmax_t{1} << 31;
+constexpr std::uintmax_t largest_image_file = std::uintmax_t{1} << 31;
 
 /// Four numbers for each pixel. The fourth is alpha, or the padding of a three-lane type.
 Image to_colour(const Image& image, bool with_alpha) {
@@ -59,7 +59,7 @@ Image decode_image(std::string_view bytes, Decode extent) {
 }
 
 Image read_image(const std::filesystem::path& file) {
-    const std::string bytes = read_file(file, largest_file);
+    const std::string bytes = read_file(file, largest_image_file);
     try {
         return decode_image(bytes, Decode::pixels);
     } catch (const InputError& error) {

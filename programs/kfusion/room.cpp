@@ -12,10 +12,10 @@ namespace paretune::kfusion {
 namespace {
 
 /// KFusion fuses this many frames before it starts to track.
-constexpr int still_frames = 4;
+constexpr int resting_frames = 4;
 
 Pose camera_pose(const Room& room, int frame) {
-    const double time = std::max(0, frame - still_frames + 1) / std::max(1.0, 1.0 * room.frames - still_frames);
+    const double time = std::max(0, frame - resting_frames + 1) / std::max(1.0, 1.0 * room.frames - resting_frames);
     const double eased = time * time * (3 - 2 * time);
     std::vector<ControlPoint> points = room.path;
     for (; points.size() > 1; points.pop_back()) {

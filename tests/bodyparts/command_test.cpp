@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 namespace {
 
 const std::string bodyparts = "'" PARETUNE_BODYPARTS "' ";
-const std::string recipe = " --trees 2 --depth 4 --features 32 --samples 100";
+const std::string recipe_options = " --trees 2 --depth 4 --features 32 --samples 100";
 
 /// A folder with a few small figures in poses.json.
 struct Studio : Folder {
@@ -48,16 +48,17 @@ TEST_CASE("the bundled figures give 60% accuracy per part on unseen poses") {
 
 TEST_CASE("checkpoints and shards give the same file as one run") {
     const Studio studio;
-    studio.run("train whole poses.json" + recipe);
+    studio.run("train whole poses.json" + recipe_options);
 
-    CHECK(Json::parse(studio.run("train resumed poses.json --levels 1" + recipe))["levels_left"] == 3);
-    CHECK_CONTAINS(studio.refusal("train resumed poses.json --seed 2" + recipe), "--samples 100 --least 24 --seed 1");
-    CHECK_CONTAINS(studio.refusal("train resumed" + recipe), "begun on other images");
-    studio.run("train resumed poses.json" + recipe);
+    CHECK(Json::parse(studio.run("train resumed poses.json --levels 1" + recipe_options))["levels_left"] == 3);
+    CHECK_CONTAINS(studio.refusal("train resumed poses.json --seed 2" + recipe_options),
+                   "--samples 100 --least 24 --seed 1");
+    CHECK_CONTAINS(studio.refusal("train resumed" + recipe_options), "begun on other images");
+    studio.run("train resumed poses.json" + recipe_options);
     CHECK((studio.read("resumed") == studio.read("whole")));
 
     // One round more than there are levels, and at first more shards than images.
-    studio.run("train shared poses.json --levels 0" + recipe);
+    studio.run("train shared poses.json --levels 0" + recipe_options);
     for (const int shards : {6, 2, 1, 2, 1}) {
         for (int shard = 0; shard < shards; ++shard) {
             studio.run("count shared poses.json", fmt::format("SLURM_PROCID={} SLURM_NTASKS={} ", shard, shards));
@@ -70,7 +71,7 @@ TEST_CASE("checkpoints and shards give the same file as one run") {
 
 TEST_CASE("a missing, stale or damaged shard is named, and leaves the forest as it was") {
     const Studio studio;
-    studio.run("train f poses.json --levels 0" + recipe);
+    studio.run("train f poses.json --levels 0" + recipe_options);
     studio.run("count f poses.json --shard 0 --shards 1");
     const std::string stale = studio.read("f.shard-0-of-1");
     studio.run("merge f --shards 1");
@@ -95,8 +96,8 @@ TEST_CASE("a folder of images trains the same trees as the figures that it was w
     studio.run("generate own poses.json");
     studio.write("own/depth/.hidden.png", "");
     studio.write("own/parts/Thumbs.db", "");
-    const Json generated = Json::parse(studio.run("train a poses.json" + recipe));
-    CHECK(Json::parse(studio.run("train b own" + recipe))["accuracy"] == generated["accuracy"]);
+    const Json generated = Json::parse(studio.run("train a poses.json" + recipe_options));
+    CHECK(Json::parse(studio.run("train b own" + recipe_options))["accuracy"] == generated["accuracy"]);
     CHECK(Json::parse(studio.run("test b own"))["accuracy"] == generated["accuracy"]);
     for (const char* forest : {"a", "b"}) {
         studio.run(fmt::format("label {0} own/depth/0000005.png -o by-{0}", forest));
@@ -109,7 +110,7 @@ TEST_CASE("a folder of images trains the same trees as the figures that it was w
 
 TEST_CASE("bad images and forests give status 2 and name the cause") {
     const Studio studio;
-    studio.run("train f poses.json" + recipe);
+    studio.run("train f poses.json" + recipe_options);
     studio.write("cut", studio.read("f").substr(0, 300));
     studio.write("grey.pgm", "P2 1 1 255 7");
     CHECK_CONTAINS(studio.refusal("test cut poses.json"), "damaged or cut short");

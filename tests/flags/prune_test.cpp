@@ -10,9 +10,9 @@ namespace {
 constexpr int flag_count = 20;
 
 /// A C program with the flags -DF0 to -DF19. It reports the time that `body` gives it, so no test depends on a clock.
-class Project : public User {
+class PruneProject : public User {
 public:
-    explicit Project(std::string_view body, const Json& more = Json::object()) {
+    explicit PruneProject(std::string_view body, const Json& more = Json::object()) {
         write("main.c", fmt::format(R"(#include <stdio.h>
 int main(void) {{
     double time = 0.001;
@@ -57,8 +57,8 @@ Words flags_of(const Json& result) {
 }
 
 TEST_CASE("of twenty flags in the winner, the one that matters is left and measured again") {
-    const Project project("#ifdef F7\n time /= 2;\n#endif");
-    project.json(Project::with_all_flags({"run", "."}));
+    const PruneProject project("#ifdef F7\n time /= 2;\n#endif");
+    project.json(PruneProject::with_all_flags({"run", "."}));
     const std::size_t runs_before = project.runs();
     const Json pruned = project.json({"prune", "."});
     CHECK(flags_of(pruned["best"]) == Words{"F7"});
@@ -78,7 +78,7 @@ TEST_CASE("of twenty flags in the winner, the one that matters is left and measu
 }
 
 TEST_CASE("small losses do not add up, and a flag that keeps the output right stays") {
-    const Project project(R"(
+    const PruneProject project(R"(
 #ifdef F1
     time /= 1.5;
 #ifndef F2
@@ -97,7 +97,7 @@ TEST_CASE("small losses do not add up, and a flag that keeps the output right st
 #ifdef F6
     time *= 1.001;
 #endif)");
-    const Outcome outcome = project.run(Project::with_all_flags({"prune", "."}));
+    const Outcome outcome = project.run(PruneProject::with_all_flags({"prune", "."}));
     CHECK(outcome.status == 0);
     CHECK_CONTAINS(outcome.out, "of 20 flags left");
     CHECK_CONTAINS(outcome.out, "-DF1 -DF2 -DF3 -DF4 -DF5  (verified)");
@@ -106,8 +106,9 @@ TEST_CASE("small losses do not add up, and a flag that keeps the output right st
 }
 
 TEST_CASE("a flag stays if a requirement or a second objective needs it") {
-    const Project project("#ifdef F0\n time /= 2;\n#endif\n#ifdef F9\n answer = printf(\"%s\", \"\") + 42;\n#endif",
-                          {{"metrics", {{"risk", "0 if F9 != '' else 1"}}}});
+    const PruneProject project(
+        "#ifdef F0\n time /= 2;\n#endif\n#ifdef F9\n answer = printf(\"%s\", \"\") + 42;\n#endif",
+        {{"metrics", {{"risk", "0 if F9 != '' else 1"}}}});
     const Words words = {"prune", ".", "--set", "F0=-DF0", "--set", "F3=-DF3", "--set", "F9=-DF9"};
     const auto pruned_with = [&](const Words& goal) {
         Words all = words;
@@ -120,13 +121,13 @@ TEST_CASE("a flag stays if a requirement or a second objective needs it") {
 }
 
 TEST_CASE("a failure shrinks to the flags that fail in the same way") {
-    const Project project(R"(
+    const PruneProject project(R"(
 #if defined F3 && defined F12
 #error the two clash
 #elif defined F5
 #error another matter
 #endif)");
-    const Json failed = project.run(Project::with_all_flags({"run", ".", "--json"})).json();
+    const Json failed = project.run(PruneProject::with_all_flags({"run", ".", "--json"})).json();
     const Json shrunk = project.json({"prune", ".", "--replay", failed[0]["id"]});
     CHECK(shrunk["best"].is_null());
     CHECK(flags_of(shrunk["failure"]) == Words{"F12", "F3"});
@@ -146,13 +147,13 @@ TEST_CASE("a kernel's failing options shrink too") {
 }
 
 TEST_CASE("prune says what it lacks") {
-    const Project project("");
+    const PruneProject project("");
     const Outcome empty = project.run({"prune", "."});
     CHECK(empty.status == 1);
     CHECK_CONTAINS(empty.err, "run `paretune tune .` first");
     CHECK_CONTAINS(project.run({"prune", ".", "--replay", "abcdef"}).err, "no result has this id");
     const Outcome plain =
-        Project("", {{"parameters", {{"N", {1, 2}}}}, {"build", {"cc", "-DN={N}", "main.c", "-o", "{exe}"}}})
+        PruneProject("", {{"parameters", {{"N", {1, 2}}}}, {"build", {"cc", "-DN={N}", "main.c", "-o", "{exe}"}}})
             .run({"prune", "."});
     CHECK(plain.status == 2);
     CHECK_CONTAINS(plain.err, "no flags to prune");

@@ -25,8 +25,8 @@ std::string header_of(const std::vector<Case>& cases, const Rules& rules, const 
     return c_header(plan);
 }
 
-std::vector<Case> cases_of(const std::string& text, Question question, const Rules& rules = {},
-                           const Bindings& usual = {}) {
+std::vector<Case> cases_under_rules(const std::string& text, Question question, const Rules& rules = {},
+                                    const Bindings& usual = {}) {
     Sheet sheet = csv_sheet("t.csv", text, question).value();
     sheet.rules = rules;
     sheet.default_config = usual;
@@ -114,7 +114,7 @@ TEST_CASE("each kind of model picks in C as it does here") {
                              layout[0] == 'r' ? 20 * m : 300 * m);
         rows += fmt::format("{{{}, {}, {}, \"{}\"}},\n", n, m, shift, layout);
     }
-    const std::vector<Case> cases = cases_of(table, {.chosen = {"a_ms", "b_ms", "c_ms"}});
+    const std::vector<Case> cases = cases_under_rules(table, {.chosen = {"a_ms", "b_ms", "c_ms"}});
     const Problem& problem = cases.at(0).problem;
     std::string source = "#include <stdio.h>\n";
     std::string calls;
@@ -136,10 +136,11 @@ TEST_CASE("each kind of model picks in C as it does here") {
 
 TEST_CASE("the header keeps to the constraints, on known and unknown devices") {
     const Rules rules{{}, {Expression("n % T == 0", names), Expression("T < 16 or log2(n) < 11", names)}};
-    const std::vector<Case> cases = cases_of("device,n,T,time,status\n"
-                                             "Big 1,64,1,9,ok\nBig 1,64,2,8,ok\nBig 1,64,4,3,ok\nBig 1,64,16,1,ok\n"
-                                             "Big 10,64,1,9,ok\nBig 10,64,2,1,ok\nBig 10,64,4,,wrong\n",
-                                             {.features = {"n"}}, rules, {{"T", std::int64_t{4}}});
+    const std::vector<Case> cases =
+        cases_under_rules("device,n,T,time,status\n"
+                          "Big 1,64,1,9,ok\nBig 1,64,2,8,ok\nBig 1,64,4,3,ok\nBig 1,64,16,1,ok\n"
+                          "Big 10,64,1,9,ok\nBig 10,64,2,1,ok\nBig 10,64,4,,wrong\n",
+                          {.features = {"n"}}, rules, {{"T", std::int64_t{4}}});
     const testing::Folder folder;
     folder.write("k.h", header_of(cases, rules, {}, "k"));
     CHECK(run_in_both_languages(folder, R"(#include "k.h"
@@ -165,7 +166,7 @@ TEST_CASE("users' text stays text") {
                                "?/ $HOME %s \xC3\xA9"
                                "1\"";
     const std::vector<Case> cases =
-        cases_of(fmt::format("device,int,2 x*/,name,class,time\n{0},1,1,{0},{1},1\n", quoted, long_value), {});
+        cases_under_rules(fmt::format("device,int,2 x*/,name,class,time\n{0},1,1,{0},{1},1\n", quoted, long_value), {});
     const testing::Folder folder;
     folder.write("k.h", header_of(cases, {}, {}, "9 lives */"));
     CHECK(run_in_both_languages(folder, R"(#include "k.h"

@@ -57,7 +57,7 @@ std::string library_id(const Context& context, const Result& result) {
     return content_hash(bytes);
 }
 
-const Context context{"k", "f1", "day", "d1", {{"x", 0.1}}, {"cpu", "V", "X", "cpu-X", "PoCL 3", 2, ""}};
+const Context old_context{"k", "f1", "day", "d1", {{"x", 0.1}}, {"cpu", "V", "X", "cpu-X", "PoCL 3", 2, ""}};
 
 TEST_CASE("ids and stored text agree with a general library, at the edge of every width") {
     CHECK(rc::check([](std::uint64_t seed, const std::string& text) {
@@ -70,7 +70,7 @@ TEST_CASE("ids and stored text agree with a general library, at the edge of ever
             result.samples["time"].push_back(std::ldexp(n, static_cast<int>(random.below(400)) - 200));
         }
         result.config["F"] = result.metrics["m"] = std::exp(100 * random.normal());
-        RC_ASSERT(result_id(context, result) == library_id(context, result));
+        RC_ASSERT(result_id(old_context, result) == library_id(old_context, result));
         RC_ASSERT(json_text(result.config) == dump(result.config));
         RC_ASSERT(Json::parse(json_text(result.samples)).get<Samples>() == result.samples);
     }));
@@ -84,15 +84,15 @@ TEST_CASE("a store of the first format opens whole: unchanged for reading, and m
     {
         SQLite::Database old(file.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
         old.exec(first_format);
-        old.exec(fmt::format("INSERT INTO contexts VALUES (7, 'f1', 'k', 'day', 'd1', '{}', '{}')", dump(context.sizes),
-                             dump(context.platform)));
+        old.exec(fmt::format("INSERT INTO contexts VALUES (7, 'f1', 'k', 'day', 'd1', '{}', '{}')",
+                             dump(old_context.sizes), dump(old_context.platform)));
         for (std::int64_t p = 1; p <= 3; ++p) {
             const double time = 0.1 * static_cast<double>(p);
             const Result& result = results.emplace_back(Result{
                 .config = {{"P", p}}, .samples = {{"time", {time}}}, .metrics = {{"time", time}}, .measured_at = p});
             SQLite::Statement insert(old, "INSERT INTO results VALUES (NULL, ?, 7, ?, 'ok', 'why', ?, ?, 'search', 0, "
                                           "0, 0, '', '', 0, ?)");
-            SQLite::bind(insert, library_id(context, result), dump(result.config), dump(result.samples),
+            SQLite::bind(insert, library_id(old_context, result), dump(result.config), dump(result.samples),
                          dump(result.metrics), p);
             insert.exec();
         }
@@ -100,11 +100,11 @@ TEST_CASE("a store of the first format opens whole: unchanged for reading, and m
     const auto check_whole = [&](const Store& store) {
         const std::vector<History> histories = store.histories("f1");
         REQUIRE(histories.size() == 1);
-        CHECK(histories[0].context.same_as(context));
+        CHECK(histories[0].context.same_as(old_context));
         CHECK(histories[0].context.dataset == "day");
         REQUIRE(histories[0].results.size() == results.size());
         for (std::size_t n = 0; n < results.size(); ++n) {
-            CHECK(histories[0].results[n].id == result_id(context, results[n]));
+            CHECK(histories[0].results[n].id == result_id(old_context, results[n]));
             CHECK(histories[0].results[n].samples == results[n].samples);
         }
         CHECK(histories[0].results[0].reason == "why");
@@ -117,7 +117,7 @@ TEST_CASE("a store of the first format opens whole: unchanged for reading, and m
     check_whole(store);
     results.push_back(results.back());
     results.back().measured_at = 4;
-    CHECK(store.add(std::span(&context, 1), results) == 1);
+    CHECK(store.add(std::span(&old_context, 1), results) == 1);
     CHECK(store.contexts({}).size() == 1);
     check_whole(Store(file, Store::Access::read));
     CHECK(store.database().execAndGet("PRAGMA integrity_check").getString() == "ok");

@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-const Target card{.is_gpu = true, .pci_address = "0000:3b:00.0"};
+const Target clocked_card{.is_gpu = true, .pci_address = "0000:3b:00.0"};
 
 std::string limits(const fs::path& policy) {
     return fmt::format("{} {}", FakeSysfs::get(policy / "scaling_min_freq"),
@@ -27,7 +27,7 @@ void kill_setter(Clock clock, double mhz, int signal, const auto& while_set) {
         setpgid(0, 0);
         std::signal(signal, SIG_DFL);
         run_failure([&] {
-            ClockGuard guard(clock, card);
+            ClockGuard guard(clock, clocked_card);
             guard.set(mhz);
             raise(SIGSTOP);
         });
@@ -49,7 +49,7 @@ TEST_CASE("clocks are read where the machine shows them") {
     FakeSysfs tree;
     CHECK_FALSE(ClockReader(Clock::cpu).mhz());
     CHECK_FALSE(ClockReader(Clock::gpu).mhz());
-    CHECK_FALSE(ClockReader(Clock::gpu, card).mhz());
+    CHECK_FALSE(ClockReader(Clock::gpu, clocked_card).mhz());
 
     tree.cpu_policy(0, {200, 1400});
     const fs::path big = tree.cpu_policy(4, {200, 2000});
@@ -64,8 +64,8 @@ TEST_CASE("clocks are read where the machine shows them") {
     fs::create_symlink("../../11800000.mali", tree.devfreq("devfreq0", {177, 543}) / "device");
     CHECK(ClockReader(Clock::gpu).mhz() == 543);
 
-    tree.nvidia_gpu(card.pci_address, {{"mhz", "1410"}});
-    CHECK(ClockReader(Clock::gpu, card).mhz() == 1410);
+    tree.nvidia_gpu(clocked_card.pci_address, {{"mhz", "1410"}});
+    CHECK(ClockReader(Clock::gpu, clocked_card).mhz() == 1410);
     tree.card_hwmon("0000:05:00.0", {{"freq1_input", "2100000000"}});
     const Target amd{.is_gpu = true, .pci_address = "0000:05:00.0"};
     CHECK(ClockReader(Clock::gpu, amd).mhz() == 2100);
@@ -118,22 +118,22 @@ TEST_CASE("a devfreq GPU is pinned in Hz") {
 
 TEST_CASE("an NVIDIA GPU is locked, read back and unlocked") {
     FakeSysfs tree;
-    const fs::path gpu =
-        tree.nvidia_gpu(card.pci_address, {{"mhz", "210"}, {"highest_mhz", "1980"}, {"thermal_limit_mhz", "1500"}});
+    const fs::path gpu = tree.nvidia_gpu(clocked_card.pci_address,
+                                         {{"mhz", "210"}, {"highest_mhz", "1980"}, {"thermal_limit_mhz", "1500"}});
     {
-        ClockGuard guard(Clock::gpu, card);
+        ClockGuard guard(Clock::gpu, clocked_card);
         guard.set(1200);
-        CHECK(ClockReader(Clock::gpu, card).mhz() == 1200);
+        CHECK(ClockReader(Clock::gpu, clocked_card).mhz() == 1200);
         CHECK_CONTAINS(refusal([&] { guard.set(2000); }), "choose up to 1980");
         CHECK_CONTAINS(run_failure([&] { guard.set(1900); }), "did not keep the clock at 1900 MHz");
     }
     CHECK_FALSE(fs::exists(gpu / "locked_mhz"));
 
     fs::permissions(gpu, fs::perms(0555));
-    CHECK_CONTAINS(unprivileged_failure([] { ClockGuard(Clock::gpu, card); }), "no permission");
+    CHECK_CONTAINS(unprivileged_failure([] { ClockGuard(Clock::gpu, clocked_card); }), "no permission");
     fs::permissions(gpu, fs::perms(0755));
     setenv("PATH", gpu.c_str(), 1);
-    CHECK_CONTAINS(run_failure([] { ClockGuard(Clock::gpu, card); }), "without nvidia-smi");
+    CHECK_CONTAINS(run_failure([] { ClockGuard(Clock::gpu, clocked_card); }), "without nvidia-smi");
 }
 
 TEST_CASE("no clock, no permission and a second guard are three errors") {
@@ -155,7 +155,7 @@ TEST_CASE("a clock is restored when its setter is killed") {
     const fs::path plain = tree.cpu_policy(0, {800, 1200, 1600});
     const fs::path policy = plain.parent_path() / "policy $(exit) \"'0";
     fs::rename(plain, policy);
-    const fs::path gpu = tree.nvidia_gpu(card.pci_address, {{"mhz", "210"}});
+    const fs::path gpu = tree.nvidia_gpu(clocked_card.pci_address, {{"mhz", "210"}});
     for (const int signal : {SIGKILL, SIGTERM, SIGINT, SIGHUP}) {
         CAPTURE(signal);
         // The guardian gives up its claim only when it has finished.
@@ -164,7 +164,7 @@ TEST_CASE("a clock is restored when its setter is killed") {
         CHECK(limits(policy) == "800000 1600000");
 
         kill_setter(Clock::gpu, 900, signal, [&] { CHECK(FakeSysfs::get(gpu / "locked_mhz") == 900); });
-        claim(tree.root() / "bus/pci/devices" / card.pci_address);
+        claim(tree.root() / "bus/pci/devices" / clocked_card.pci_address);
         CHECK_FALSE(fs::exists(gpu / "locked_mhz"));
     }
 }

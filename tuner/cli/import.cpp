@@ -1,6 +1,7 @@
 #include "tuner/cli/import.hpp"
 
 #include "support/json.hpp"
+#include "tuner/cli/program_name.hpp"
 #include "tuner/cli/query.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/cli/wording.hpp"
@@ -15,15 +16,6 @@ struct ImportOptions {
     exchange::Labels labels;
     std::string folder;
 };
-
-/// --program may be a program's file or folder too, whose name is then meant.
-std::string program_name(const std::string& given) {
-    const std::filesystem::path path(given);
-    std::error_code error;
-    const bool is_program =
-        (path.extension() == ".json" && exists(path, error)) || exists(path / "program.json", error);
-    return !given.empty() && is_program ? program::load(given).name : given;
-}
 
 Json import_json(const std::string& file, const exchange::Import& imported, const std::string& folder) {
     Json all{{"file", file}, {"format", imported.format}, {"results", 0},
@@ -77,7 +69,9 @@ int import_files(const Options& options, ImportOptions own) {
     if (own.files.empty()) {
         throw InputError("name the files to import; see `paretune import --help`");
     }
-    own.labels.program = program_name(own.labels.program);
+    if (!own.labels.program.empty()) {
+        own.labels.program = program_name(own.labels.program);
+    }
     repo::Store store(options.store_file(), repo::Store::Access::write);
     Json list = Json::array();
     Options next{.store = options.store};

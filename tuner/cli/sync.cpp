@@ -2,6 +2,7 @@
 
 #include "repo/json_text.hpp"
 #include "support/suggest.hpp"
+#include "tuner/cli/program_name.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/cli/wording.hpp"
 
@@ -68,18 +69,6 @@ std::string reasons_json(std::string_view name, const sync::Reasons& reasons) {
         members.push_back(fmt::format("{}:{}", json_text(reason), count));
     }
     return fmt::format(R"("{}":{},"reasons":{{{}}})", name, total(reasons), fmt::join(members, ","));
-}
-
-/// Results go by their program's name, so the program itself need not be at hand.
-std::string program_name(const std::string& word) {
-    if (word.empty()) {
-        throw InputError("a program's name is empty; leave it out to mean all programs");
-    }
-    std::error_code unknown;
-    const std::filesystem::path path(word);
-    const bool is_file = (path.extension() == ".json" && is_regular_file(path, unknown)) ||
-                         exists(path / "program.json", unknown) || word.find('/') != std::string::npos;
-    return is_file ? program::load(word).name : word;
 }
 
 sync::Programs program_names(const std::vector<std::string>& words) {

@@ -9,7 +9,7 @@
 namespace paretune::exchange {
 namespace {
 
-constexpr double per_second = 1000;
+constexpr double cache_units_per_second = 1000;
 
 class CacheReader {
 public:
@@ -56,9 +56,9 @@ private:
         if (const std::optional<double> number = field.number()) {
             const auto cost = std::ranges::find(cost_names, key, &CostNames::kernel_tuner);
             const std::string_view name = cost == cost_names.end() ? key : cost->own;
-            result_.metrics.emplace(name, is_time(name) ? *number / per_second : *number);
+            result_.metrics.emplace(name, is_time(name) ? *number / cache_units_per_second : *number);
         } else if (key == "times") {
-            set_times(result_, field, per_second);
+            set_times(result_, field, cache_units_per_second);
         } else if (key == "timestamp") {
             result_.measured_at = parse_timestamp(field.text());
         } else if (field.kind == Value::Kind::list) {

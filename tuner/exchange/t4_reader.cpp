@@ -13,7 +13,7 @@ bool is_the_time(const Value& measurement) {
     return measurement["name"].text() == "time" || measurement["name"].text() == "TotalDuration";
 }
 
-repo::Status status_of(std::string_view invalidity) {
+repo::Status t4_status(std::string_view invalidity) {
     using enum repo::Status;
     static const std::map<std::string_view, repo::Status> statuses{{"correct", ok},
                                                                    {"compile", build_failed},
@@ -62,7 +62,7 @@ public:
             value = is_from_ktt_ && !to_number(value) ? typed(to_text(value)) : value;
         }
         const bool states_time = read_figures(entry, result);
-        if (const repo::Status status = status_of(invalidity); status != repo::Status::ok) {
+        if (const repo::Status status = t4_status(invalidity); status != repo::Status::ok) {
             set_failure(result, own_status(entry[own_status_key].text()).value_or(status),
                         fmt::format("its invalidity is \"{}\"", invalidity));
         } else if (!states_time) {

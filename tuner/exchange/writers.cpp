@@ -13,7 +13,7 @@
 namespace paretune::exchange {
 namespace {
 
-constexpr double per_second = 1000;
+constexpr double milliseconds_per_second = 1000;
 
 /// Members as text, in the order added. The first of a name stays.
 class Object {
@@ -45,12 +45,12 @@ Object config_object(const campaign::Subject& subject, const Bindings& config) {
 std::vector<double> milliseconds_of(const repo::Result& result) {
     const auto found = result.samples.find("time");
     std::vector<double> times = found == result.samples.end() ? std::vector<double>() : found->second;
-    std::ranges::for_each(times, [](double& time) { time *= per_second; });
+    std::ranges::for_each(times, [](double& time) { time *= milliseconds_per_second; });
     return times;
 }
 
 double in_file_unit(std::string_view metric, double value) {
-    return is_time(metric) ? value * per_second : value;
+    return is_time(metric) ? value * milliseconds_per_second : value;
 }
 
 std::vector<std::string> objective_names(const campaign::Subject& subject) {
@@ -72,7 +72,7 @@ std::string t4_entry(const campaign::Subject& subject, const repo::Result& resul
     for (const auto& [metric, value] : result.metrics) {
         const auto cost = std::ranges::find(cost_names, metric, &CostNames::own);
         if (cost != cost_names.end()) {
-            times[std::string(cost->t4)] = value * per_second;
+            times[std::string(cost->t4)] = value * milliseconds_per_second;
         }
         if (cost == cost_names.end() || std::ranges::count(subject.goal.watched(), metric) > 0) {
             measurements.insert(metric == "time" ? measurements.begin() : measurements.end(),
@@ -127,7 +127,7 @@ std::string cache_entry(const campaign::Subject& subject, const repo::Result& re
     Object entry = config_object(subject, result.config);
     const std::vector<double> times = milliseconds_of(result);
     if (result.status == repo::Status::ok) {
-        entry.add("time", result.metrics.at("time") * per_second).add("times", times);
+        entry.add("time", result.metrics.at("time") * milliseconds_per_second).add("times", times);
     } else {
         add_failure(subject,
                     result.status == repo::Status::build_failed ? "CompilationFailedConfig" : "RuntimeFailedConfig",

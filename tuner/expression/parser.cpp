@@ -12,10 +12,10 @@ constexpr int max_nesting = 200;
 constexpr int max_depth = 2000;
 
 /// From loosest to tightest.
-enum Level { either, both, negation, comparison, bit_or, bit_xor, bit_and, shift, sum, product, sign, power };
+enum Level { either, both, negation, comparison, bit_or, bit_xor, bit_and, shift, sum, product, sign, exponent };
 
 constexpr std::array levels{sum,        sum,        product,    product,    product,    product,
-                            power,      shift,      shift,      bit_and,    bit_xor,    bit_or,
+                            exponent,   shift,      shift,      bit_and,    bit_xor,    bit_or,
                             comparison, comparison, comparison, comparison, comparison, comparison,
                             comparison, comparison, both,       either};
 
@@ -143,7 +143,8 @@ private:
         while (const std::optional<Op> op = binary_operator(lowest)) {
             const Level level = levels[static_cast<std::size_t>(*op)];
             const bool is_set = (op == Op::in || op == Op::not_in) && accept("{");
-            Node* right = nested([&] { return is_set ? bracketed("}") : binary(level == power ? sign : level + 1); });
+            Node* right =
+                nested([&] { return is_set ? bracketed("}") : binary(level == exponent ? sign : level + 1); });
             left = level == comparison && compared != nullptr
                        ? make(Op::logical_and, {left, make(*op, {compared, right})})
                        : make(*op, {left, right});

@@ -18,7 +18,7 @@ using Role = Column::Role;
 using State = Sheet::State;
 
 constexpr std::size_t most_columns = 2000;
-constexpr std::size_t most_cells = 32'000'000;
+constexpr std::size_t most_sheet_cells = 32'000'000;
 constexpr std::size_t most_title_lines = 100;
 
 /// The seconds in the unit that ends a heading, as in "cpu_ms" or "Time (us)".
@@ -116,8 +116,8 @@ public:
             refuse(line, fmt::format("the heading has {} cells and this row {}; remove the row, or make it match",
                                      cells_.size(), row.size()));
         }
-        if (lines_.size() * cells_.size() > most_cells) {
-            refuse(line, fmt::format("more than {} cells; leave some rows out", most_cells));
+        if (lines_.size() * cells_.size() > most_sheet_cells) {
+            refuse(line, fmt::format("more than {} cells; leave some rows out", most_sheet_cells));
         }
         static const std::string empty;
         for (std::size_t column = 0; column < cells_.size(); ++column) {

@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t most_factors = 5;
 constexpr int highest_power = 3;
 /// Products are sought on a sample, and their threshold on all the points.
-constexpr std::size_t most_sampled = 1024;
+constexpr std::size_t most_sampled_for_products = 1024;
 constexpr std::size_t product_bins = 64;
 
 double split_impurity(std::span<const double> low, std::span<const double> totals) {
@@ -155,7 +155,7 @@ Cutter::Rough Cutter::scan_values(std::span<const std::uint32_t> rows, std::span
 // Climbs from the best single feature, one factor at a time.
 std::vector<int> Cutter::search_powers(std::span<const std::uint32_t> rows) {
     const std::span<const Ground::Axis> axes = training_.ground.axes;
-    const Rows sample = thinned(rows, most_sampled);
+    const Rows sample = thinned(rows, most_sampled_for_products);
     const std::vector<double> totals = total_regrets(training_, sample);
     const double price =
         price_of_number * static_cast<double>(training_.rows.size() * sample.size()) / static_cast<double>(rows.size());

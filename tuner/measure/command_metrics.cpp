@@ -14,11 +14,11 @@ namespace {
 
 constexpr std::size_t longest_line = 1 << 20;
 constexpr std::size_t most_metrics = 256;
-constexpr std::size_t longest_quotation = 100;
+constexpr std::size_t longest_metric_text = 100;
 
 void record(Reported& reported, const std::string& name, double value, std::string_view spelling) {
     if (name == "time" && !(value > 0 && std::isfinite(value))) {
-        reported.flaw = fmt::format("it reported the impossible time {}", spelling.substr(0, longest_quotation));
+        reported.flaw = fmt::format("it reported the impossible time {}", spelling.substr(0, longest_metric_text));
     } else if (std::isfinite(value)) {
         reported.metrics[name] = value;
     }
@@ -37,13 +37,13 @@ void read_json_line(std::string& output, Reported& reported) {
     const Json object = Json::parse(line, nullptr, false);
     if (!object.is_object()) {
         if (static const RE2 meant(R"(^\s*\{.*["']time["']\s*:)"); RE2::PartialMatch(line, meant)) {
-            reported.flaw = "its last line is not valid JSON: " + line.substr(0, longest_quotation);
+            reported.flaw = "its last line is not valid JSON: " + line.substr(0, longest_metric_text);
         }
         return;
     }
     output.erase(start);
     for (const auto& [name, value] : object.items()) {
-        if (name == "time" || (program::is_identifier(name) && name.size() <= longest_quotation &&
+        if (name == "time" || (program::is_identifier(name) && name.size() <= longest_metric_text &&
                                reported.metrics.size() < most_metrics)) {
             const double number = value.is_number()                      ? value.get<double>()
                                   : value.is_boolean() && name != "time" ? value.get<bool>()
@@ -99,7 +99,7 @@ Reported MetricReader::read(std::string& output, std::string_view errors) const 
         const double number = std::strtod(capture->c_str(), &end);
         if (end == capture->c_str() || std::string_view(end).find_first_not_of(" \t\r\n") != std::string::npos) {
             reported.flaw = fmt::format("the pattern for {} matched \"{}\", which is not a number such as 1234.5",
-                                        pattern.metric, capture->substr(0, longest_quotation));
+                                        pattern.metric, capture->substr(0, longest_metric_text));
         } else {
             record(reported, pattern.metric, number * pattern.scale, *capture);
         }

@@ -25,7 +25,7 @@ bool mentions_dataset(const Node& node) {
     return node.is_text() && node.blame([&] { return parse_template(node.text()); }).uses("dataset");
 }
 
-std::optional<DatasetUse> find_dataset_use(const Node& root) {
+std::optional<DatasetUse> find_dataset_placeholder(const Node& root) {
     for (const char* key : {"build", "run", "env"}) {
         if (const Node* node = root.find(key); node != nullptr && mentions_dataset(*node)) {
             return DatasetUse{.type = {datasets::NumberType::u8}};
@@ -209,7 +209,7 @@ Program read_command_program(const Node& root, const fs::path& file) {
     root.allow_only(keys);
     root.require("run", R"(["{exe}"])");
     refuse_reserved_names(root);
-    Program program{.file = file, .dataset = find_dataset_use(root), .body = CommandBody()};
+    Program program{.file = file, .dataset = find_dataset_placeholder(root), .body = CommandBody()};
     auto& body = std::get<CommandBody>(program.body);
     read_command_metrics(root, body);
     if (program.dataset) {

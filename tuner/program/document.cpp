@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::uintmax_t largest_text = 8 << 20;
 constexpr std::size_t deepest_nesting = 64;
-constexpr std::size_t most_values = 500'000;
+constexpr std::size_t most_document_values = 500'000;
 constexpr std::size_t longest_quotation = 200;
 
 } // namespace
@@ -84,8 +84,8 @@ private:
     }
 
     Node* add(Kind kind) {
-        if (++values_ > most_values) {
-            root_.fail("it holds more than {} values; write long lists as expressions", most_values);
+        if (++values_ > most_document_values) {
+            root_.fail("it holds more than {} values; write long lists as expressions", most_document_values);
         }
         Node* node = &root_;
         if (!open_.empty()) {

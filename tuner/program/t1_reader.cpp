@@ -53,7 +53,7 @@ void add_limit(std::string_view kind, const Node& value, SearchWishes& wishes) {
 }
 
 /// `auto` stands in for each of the cleverer strategies.
-SearchWishes read_wishes(const Node& root) {
+SearchWishes read_t1_wishes(const Node& root) {
     const Node* const search = t1_member(&root, "Search");
     const std::string name = t1_text(search, "Name");
     SearchWishes wishes{among(name, {"Deterministic", "brute_force"}) ? "exhaustive"
@@ -123,7 +123,7 @@ Program read_t1(const Node& root, const fs::path& file) {
     Program space = read_space(root, file);
     std::string why;
     try {
-        space.search = read_wishes(root);
+        space.search = read_t1_wishes(root);
         if (const std::string language = foreign_language(root); !language.empty()) {
             throw InputError("{}: its kernel is {}, and Paretune runs OpenCL; port the kernel, or tune a program that "
                              "launches it as a command",
@@ -147,7 +147,7 @@ Program read_t1(const Node& root, const fs::path& file) {
 std::string t1_as_program_file(const fs::path& file, const fs::path& folder, std::vector<std::string>& notes) {
     const std::unique_ptr<const Node> root = Node::parse_file(file);
     Program space = read_space(*root, file);
-    space.search = read_wishes(*root);
+    space.search = read_t1_wishes(*root);
     std::string text = translate_t1(*root, space, folder, notes);
     if (const std::string language = foreign_language(*root); !language.empty()) {
         notes.push_back(
