@@ -71,7 +71,7 @@ INLINE void add_block(local const float* tile, int count, int top, int left, glo
     UNROLL for (int i = 0; i < BLOCK_ROWS; ++i) {
         UNROLL for (int v = 0; v < VECTORS; ++v) {
             const int column = left + v * LANES;
-            if ((WIDTH % BLOCK_ROWS == 0 || top + i < WIDTH) && (WIDTH % BLOCK_COLUMNS == 0 || column < WIDTH)) {
+            if ((WIDTH % BLOCK_ROWS == 0 || top + i < WIDTH) & (WIDTH % BLOCK_COLUMNS == 0 || column < WIDTH)) {
                 ADD_LANES(out->products[top + i][column], block[i][v], WIDTH % LANES == 0 ? LANES : WIDTH - column);
             }
         }

@@ -18,7 +18,7 @@
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
 
-#ifdef __OPENCL_VERSION__
+#ifndef __cplusplus
 #define UNROLL _Pragma("unroll")
 #define SPREAD(number) ((Floats)(number))
 #endif
@@ -27,7 +27,7 @@
 typedef float Floats;
 #define LOAD(address) (*(address))
 #define STORE(value, address) (*(address) = (value))
-#elif defined(__clang__) && defined(__OPENCL_VERSION__)
+#elif defined(__clang__) && !defined(__cplusplus)
 // PoCL may break vloadn and vstoren into pairs of floats, but keeps these whole.
 typedef JOIN(float, LANES) Floats;
 typedef struct __attribute__((packed, aligned(4), may_alias)) { Floats value; } Unaligned;
@@ -116,7 +116,7 @@ INLINE void raise_to(SUMS_SPACE Max* entry, float number) {
 #define KEEP_MAX(entry, number) raise_to(CHECKED(Max, entry), number)
 
 INLINE void add_lanes_to(SUMS_SPACE Sum* first, Floats amounts, int count) {
-    if (count >= LANES && !CONTENDED) {
+    if (!CONTENDED && count >= LANES) {
         STORE(LOAD(&first->value) + amounts, &first->value);
         return;
     }

@@ -33,7 +33,7 @@ TEST_CASE("a CSV file gives the same table however it was saved") {
              "x\ty\n1,5\t2\n-3\t4,25\n5\t600\n",
              "# made by savetxt\n  1.5   2\n -3 4.25\n+5 600\n",
              "2024 survey\nExported,2024\n\nx,y\ncm,kg\n1.5,2\n,\n-3,4.25\nx,y\n\"5\",\" 600 \"\n",
-             "name,x,y\n\"a; b; c\",1.5,2\n3M,-3,4.25\n#1,5,600\n",
+             "name,x,y\n\"a; b; c\",1.5,2\nB2,-3,4.25\n#1,5,600\n",
              ",x,y\n0,1.5,2\n1,-3,4.25\n2,5,600\n",
              ",0,1\n0,1.5,2\n1,-3,4.25\n2,5,600\n",
              "0,1\n1.5,2.0\n-3,4.25\n5,600\n",
@@ -44,7 +44,8 @@ TEST_CASE("a CSV file gives the same table however it was saved") {
     }
     CHECK(numbers_of("0,1\n2,3\n") == Numbers{0, 1, 2, 3});
     CHECK(numbers_of("weight in 2024\n1.5\n2\n") == Numbers{1.5, 2});
-    CHECK_CONTAINS(table_of("x,kind\n1,a\n2,b\n").notes.at(0), "column 2 (kind)");
+    const Table with_words = table_of("x,kind\n1,a\n2,b\n");
+    CHECK_CONTAINS(with_words.notes.at(0), "column 2 (kind)");
 }
 
 TEST_CASE("columns and the heading can be chosen") {
