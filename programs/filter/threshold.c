@@ -14,6 +14,9 @@
 enum { LIMIT = 100, WHITE = 255 };
 
 void threshold(const int32_t* restrict in, int32_t* restrict out, size_t count) {
+#ifdef _OPENMP
+#pragma omp parallel for
+#endif
     for (size_t i = 0; i < count; ++i) {
         /* |in[i]| > LIMIT in one comparison, which also holds for the most negative value. */
         const int bright = (uint32_t)in[i] + LIMIT > 2 * LIMIT;

@@ -37,7 +37,7 @@ TEST_CASE("every variant whitens the magnitudes above 100") {
         ramp.push_back(value);
         wanted.push_back(std::abs(value) > 100 ? 255 : 0);
     }
-    for (const char* flags : {"-O3", "-O2 -DVARIANT=jump", "-O3 -DVARIANT=select"}) {
+    for (const char* flags : {"-O3 -march=native -fopenmp", "-O3", "-O2 -DVARIANT=jump", "-O3 -DVARIANT=select"}) {
         build_filter(folder, flags);
         CHECK_CONTAINS(verdict(folder, as_int32(ramp)), "310 of 511 pixels are white");
         CHECK(verdict(folder, as_int32(ramp)) == verdict(folder, as_int32(wanted)));
