@@ -2,7 +2,10 @@
 
 #include "support/error.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 #include <cstring>
@@ -123,12 +126,16 @@ std::string row_major_numbers(const NpyArray& array) {
     return numbers;
 }
 
-std::string encode_npy(std::span<const double> numbers, std::size_t width) {
+std::string npy_header(std::string_view type, std::span<const std::size_t> shape) {
     // Version 1.0, with a header of 118 bytes, which brings the numbers to a multiple of 64.
-    const std::string header =
-        fmt::format("{{'descr': '{}f8', 'fortran_order': False, 'shape': ({}, {}), }}",
-                    std::endian::native == std::endian::little ? '<' : '>', numbers.size() / width, width);
-    return std::string("\x93NUMPY\x01\x00\x76\x00", 10) + fmt::format("{:117}\n", header) +
+    const std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                           std::endian::native == std::endian::little ? '<' : '>', type,
+                                           fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+    return std::string("\x93NUMPY\x01\x00\x76\x00", 10) + fmt::format("{:117}\n", header);
+}
+
+std::string encode_npy(std::span<const double> numbers, std::size_t width) {
+    return npy_header("f8", std::array{numbers.size() / width, width}) +
            std::string(reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes());
 }
 

@@ -23,6 +23,9 @@ NpyArray parse_npy(std::string_view bytes);
 /// The numbers in the host's byte order, with the last axis varying fastest.
 std::string row_major_numbers(const NpyArray& array);
 
+/// What precedes the numbers in a .npy file. `type` is such as "f8", in the host's byte order.
+std::string npy_header(std::string_view type, std::span<const std::size_t> shape);
+
 /// A .npy file of a matrix with `width` columns.
 std::string encode_npy(std::span<const double> numbers, std::size_t width);
 

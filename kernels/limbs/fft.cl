@@ -5,39 +5,39 @@ typedef struct {
     floatn re, im;
 } Complex;
 
-// Where strips lie in a buffer, counted in vectors. `imaginary` is the way from a real part, or 0 for real data.
+// Where strips lie in a buffer, counted in vectors. `to_imaginary` is 0 for real data.
 typedef struct {
-    int channel, pair, strip, row, imaginary;
+    int channel, pair, strip, row, to_imaginary;
 } Layout;
 
-INLINE Complex complex(floatn re, floatn im) {
+INLINE Complex from_parts(floatn re, floatn im) {
     const Complex result = {re, im};
     return result;
 }
 
 INLINE Complex plus(Complex a, Complex b) {
-    return complex(a.re + b.re, a.im + b.im);
+    return from_parts(a.re + b.re, a.im + b.im);
 }
 
 INLINE Complex minus(Complex a, Complex b) {
-    return complex(a.re - b.re, a.im - b.im);
+    return from_parts(a.re - b.re, a.im - b.im);
 }
 
 INLINE Complex times_i(Complex a) {
-    return complex(-a.im, a.re);
+    return from_parts(-a.im, a.re);
 }
 
 INLINE Complex times(Complex a, floatn re, floatn im) {
-    return complex(a.re * re - a.im * im, a.re * im + a.im * re);
+    return from_parts(a.re * re - a.im * im, a.re * im + a.im * re);
 }
 
 INLINE Complex scaled(Complex a, float factor) {
-    return complex(a.re * factor, a.im * factor);
+    return from_parts(a.re * factor, a.im * factor);
 }
 
 // a + factor * b
 INLINE Complex plus_scaled(Complex a, Complex b, float factor) {
-    return complex(a.re + factor * b.re, a.im + factor * b.im);
+    return from_parts(a.re + factor * b.re, a.im + factor * b.im);
 }
 
 INLINE void sum_and_difference(Complex a, Complex b, Complex* sum, Complex* difference) {
@@ -86,7 +86,7 @@ INLINE void butterfly2(Complex* x) {
 }
 
 INLINE Complex fetch(__local const floatn* values, int index) {
-    return complex(values[2 * index], values[2 * index + 1]);
+    return from_parts(values[2 * index], values[2 * index + 1]);
 }
 
 INLINE void keep(__local floatn* values, int index, Complex value) {
@@ -153,9 +153,9 @@ __kernel void transform(int length, __global const int* plan, __global const flo
 #pragma unroll
         for (int k = 0; k < 8; ++k) {
             const int place = strip * from.strip + (i + k * eighth) * from.row;
-            x[k] = complex(input[place], from.imaginary != 0 ? input[place + from.imaginary] : (floatn)0);
+            x[k] = from_parts(input[place], from.to_imaginary != 0 ? input[place + from.to_imaginary] : (floatn)0);
             if (mask_size != 0) {
-                x[k] = times(complex(x[k].re, -x[k].im), masks[place], masks[place + from.imaginary]);
+                x[k] = times(from_parts(x[k].re, -x[k].im), masks[place], masks[place + from.to_imaginary]);
             }
         }
         butterfly8(x);
@@ -188,12 +188,12 @@ __kernel void transform(int length, __global const int* plan, __global const flo
     if (turn) {
         for (int i = get_local_id(0); i < rows / LANES * 2; i += get_local_size(0)) {
             store_turned(values + i / 2 * 2 * LANES + i % 2,
-                         output + i / 2 * to.strip + strip * LANES * to.row + i % 2 * to.imaginary, to.row);
+                         output + i / 2 * to.strip + strip * LANES * to.row + i % 2 * to.to_imaginary, to.row);
         }
     } else {
         for (int i = get_local_id(0); i < rows; i += get_local_size(0)) {
             output[strip * to.strip + i * to.row] = values[2 * i];
-            output[strip * to.strip + i * to.row + to.imaginary] = values[2 * i + 1];
+            output[strip * to.strip + i * to.row + to.to_imaginary] = values[2 * i + 1];
         }
     }
 }

@@ -4,8 +4,8 @@
 
 namespace paretune::host {
 
-/// Noise for each pixel of a generated picture: nearly normal, with deviation 1, at a tenth of `normal()`'s cost. It is
-/// the sum of four uniform numbers.
+/// Noise for generated data: nearly normal, with deviation 1, at a tenth of `normal()`'s cost. It is the sum of four
+/// uniform numbers.
 inline double grain(Random& random) {
     const std::uint64_t bits = random.bits();
     const std::uint64_t sum = (bits & 0xffff) + (bits >> 16 & 0xffff) + (bits >> 32 & 0xffff) + (bits >> 48);

@@ -6,7 +6,8 @@
 #include <png.h>
 
 #include <cmath>
-#include <vector>
+#include <filesystem>
+#include <set>
 
 namespace paretune::host {
 
@@ -38,6 +39,28 @@ std::string metrics_line(const Metrics& metrics) {
         }
     }
     return fmt::format("{{{}}}", fmt::join(fields, ", "));
+}
+
+void check_outputs(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs) {
+    namespace fs = std::filesystem;
+    std::set<fs::path> taken;
+    for (const std::string& output : outputs) {
+        if (output.empty() || fs::is_other(output)) {
+            continue;
+        }
+        const fs::path path = fs::weakly_canonical(fs::absolute(output));
+        if (fs::is_directory(path) || !fs::is_directory(path.parent_path())) {
+            throw InputError("{}: it cannot be written; name a file in a folder that exists", output);
+        }
+        for (const std::string& input : inputs) {
+            if (std::error_code missing; fs::equivalent(output, input, missing)) {
+                throw InputError("{}: it is the input, and would be lost; write to another file", output);
+            }
+        }
+        if (!taken.insert(path).second) {
+            throw InputError("{}: two outputs have that name; give each its own", output);
+        }
+    }
 }
 
 std::string encode_png(std::span<const std::uint8_t> samples, std::size_t width, unsigned channels) {

@@ -40,15 +40,19 @@ std::vector<double> Seeds::row(std::size_t index) const {
     return numbers;
 }
 
-double Seeds::lower(std::span<const float> least, std::span<const double> centre, std::vector<float>& lowered) const {
-    lowered.assign(rows_, 0);
+void Seeds::measure(std::span<const double> centre, std::vector<float>& squares) const {
+    squares.assign(rows_, 0);
     for (std::size_t column = 0; column < width_; ++column) {
         const float* numbers = &columns_[column * rows_];
         const auto own = static_cast<float>(centre[column]);
         for (std::size_t row = 0; row < rows_; ++row) {
-            lowered[row] += (numbers[row] - own) * (numbers[row] - own);
+            squares[row] += (numbers[row] - own) * (numbers[row] - own);
         }
     }
+}
+
+double Seeds::lower(std::span<const float> least, std::span<const double> centre, std::vector<float>& lowered) const {
+    measure(centre, lowered);
     std::ranges::transform(lowered, least, lowered.begin(), [](float a, float b) { return a < b ? a : b; });
     return std::reduce(lowered.begin(), lowered.end(), 0.0);
 }
@@ -98,6 +102,21 @@ bool Seeds::refill(std::span<double> centres, std::span<const std::size_t> empty
         least.swap(lowered);
     }
     return true;
+}
+
+std::vector<int> Seeds::nearest(std::span<const double> centres) const {
+    std::vector<int> labels(rows_);
+    std::vector<float> least(rows_, far);
+    std::vector<float> squares;
+    for (int label = 0; label * width_ < centres.size(); ++label) {
+        measure(centres.subspan(label * width_, width_), squares);
+        for (std::size_t row = 0; row < rows_; ++row) {
+            // Labels rise, and arithmetic is vectorised where a choice is not.
+            labels[row] = std::max(labels[row], label * static_cast<int>(squares[row] < least[row]));
+            least[row] = std::min(squares[row], least[row]);
+        }
+    }
+    return labels;
 }
 
 double Seeds::variance() const {

@@ -22,10 +22,15 @@ public:
     /// moved.
     bool refill(std::span<double> centres, std::span<const std::size_t> empty) const;
 
+    /// Each row's nearest centre, or the first of equally near ones.
+    std::vector<int> nearest(std::span<const double> centres) const;
+
     /// The mean of the columns' variances.
     double variance() const;
 
 private:
+    /// Sets `squares` to each row's squared distance from `centre`.
+    void measure(std::span<const double> centre, std::vector<float>& squares) const;
     /// Sets `lowered` to each row's squared distance from `centre`, or to its entry of `least` if that is less.
     double lower(std::span<const float> least, std::span<const double> centre, std::vector<float>& lowered) const;
     std::vector<double> row(std::size_t index) const;

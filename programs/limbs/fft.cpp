@@ -19,7 +19,7 @@ struct Layout {
     cl_int pair;
     cl_int strip;
     cl_int row;
-    cl_int imaginary;
+    cl_int to_imaginary;
 };
 
 struct Strips {

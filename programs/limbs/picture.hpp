@@ -21,6 +21,9 @@ struct Limb {
     /// A point's distances from the centre.
     double along(double point_x, double point_y) const;
     double across(double point_x, double point_y) const;
+
+    /// The same limb in the picture that was shrunk by this factor.
+    Limb enlarged(int factor) const;
 };
 
 struct Picture {
@@ -34,8 +37,11 @@ struct Picture {
     std::uint8_t* pixel(int x, int y) { return &colours[3 * (static_cast<std::size_t>(y) * width + x)]; }
 };
 
-/// A PNG, JPEG, PGM or PPM file, in 8-bit colour. Throws InputError.
+/// A PNG, JPEG, PGM or PPM file, upright and in 8-bit colour. Throws InputError.
 Picture read_photograph(const std::filesystem::path& file);
+
+/// Each pixel is the mean of a square of `factor` pixels a side, or of what lies of it in the picture.
+Picture shrunk(const Picture& picture, int factor);
 
 /// Outlines the candidates, which come strongest first, in colours from red for the strongest to yellow.
 void draw(Picture& picture, std::span<const Limb> candidates);

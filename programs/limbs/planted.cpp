@@ -32,7 +32,7 @@ void blend(std::uint8_t* pixel, const Colour& colour, double depth) {
 
 /// Overlapping discs, whose single edges must not pass for limbs.
 void paint_ground(Picture& picture, int mask, Random& random) {
-    const std::size_t discs = picture.colours.size() / 3 / (30 * mask * mask) + 1;
+    const std::size_t discs = picture.colours.size() / 3 / (std::size_t{30} * mask * mask) + 1;
     for (std::size_t disc = 0; disc < discs; ++disc) {
         const double centre_x = picture.width * random.uniform();
         const double centre_y = picture.height * random.uniform();

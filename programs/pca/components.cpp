@@ -5,7 +5,6 @@
 #include <Eigen/Eigenvalues>
 
 #include <algorithm>
-#include <span>
 
 namespace paretune::pca {
 
@@ -37,6 +36,18 @@ Components find_components(const reduce::Values& sums) {
         }
     }
     return result;
+}
+
+std::vector<double> project(std::span<double> rows, const Components& components, std::size_t count) {
+    const Eigen::Index width = std::ssize(components.mean);
+    const auto kept = static_cast<Eigen::Index>(count);
+    // Eigen's columns are our rows.
+    Eigen::Map<Eigen::MatrixXd> points(rows.data(), width, std::ssize(rows) / width);
+    points.colwise() -= Eigen::Map<const Eigen::VectorXd>(components.mean.data(), width);
+    std::vector<double> coordinates(kept * points.cols());
+    Eigen::Map<Eigen::MatrixXd>(coordinates.data(), kept, points.cols()).noalias() =
+        Eigen::Map<const Eigen::MatrixXd>(components.directions.data(), width, kept).transpose().lazyProduct(points);
+    return coordinates;
 }
 
 } // namespace paretune::pca

@@ -1,19 +1,9 @@
 #include "programs/reduce/blobs.hpp"
 
 #include "programs/host/description.hpp"
-#include "support/random.hpp"
+#include "programs/host/grain.hpp"
 
 namespace paretune::reduce {
-namespace {
-
-/// Close to a standard normal number, and many times quicker to draw: the sum of four uniform ones.
-double bell(Random& random) {
-    const std::uint64_t bits = random.bits();
-    const std::uint64_t sum = (bits & 0xffff) + (bits >> 16 & 0xffff) + (bits >> 32 & 0xffff) + (bits >> 48);
-    return (static_cast<int>(sum) - 2 * 0xffff) * (std::numbers::sqrt3 / 0x10000);
-}
-
-} // namespace
 
 datasets::Table draw_blobs(const std::filesystem::path& description) {
     const host::Description file(description, {"rows", "width", "clusters", "spread", "seed"});
@@ -32,7 +22,7 @@ datasets::Table draw_blobs(const std::filesystem::path& description) {
         for (float* row = batch.data(); row != batch.data() + batch.size(); row += width) {
             const double* centre = &centres[random.below(clusters) * width];
             for (std::size_t column = 0; column < width; ++column) {
-                row[column] = static_cast<float>(centre[column] + spread * bell(random));
+                row[column] = static_cast<float>(centre[column] + spread * host::grain(random));
             }
         }
         spool.append(batch.data(), batch.size() * sizeof(float));

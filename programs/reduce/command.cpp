@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
+#include <fstream>
 #include <sstream>
 
 namespace paretune::reduce {
@@ -17,6 +19,15 @@ datasets::Table with_notes_printed(datasets::Table table) {
         fmt::print(stderr, "{}: {}\n", table.name(), note);
     }
     return table;
+}
+
+template <typename T>
+std::string csv_lines(std::span<const T> numbers, std::size_t width) {
+    std::string text;
+    for (std::size_t at = 0; at < numbers.size(); at += width) {
+        fmt::format_to(std::back_inserter(text), "{}\n", fmt::join(numbers.subspan(at, width), ","));
+    }
+    return text;
 }
 
 } // namespace
@@ -71,13 +82,44 @@ void write_matrix(const std::filesystem::path& file, std::span<const double> num
     if (file.extension() == ".npy") {
         write_file(file, datasets::encode_npy(numbers, width));
     } else if (!file.empty()) {
-        std::string text;
-        for (std::size_t at = 0; at < numbers.size(); at += width) {
-            text += fmt::format("{}\n", fmt::join(numbers.subspan(at, width), ","));
-        }
-        write_file(file, text);
+        write_file(file, csv_lines(numbers, width));
     }
 }
+
+template <typename T>
+void write_results(const std::filesystem::path& file, const datasets::Table& table, std::size_t width,
+                   const RowResults<T>& results_of) {
+    if (file.empty()) {
+        return;
+    }
+    const bool is_npy = file.extension() == ".npy";
+    std::ofstream out(file, std::ios::binary);
+    if (is_npy) {
+        const std::array shape = {table.rows(), width};
+        out << (std::is_integral_v<T> ? datasets::npy_header("i4", std::span(shape).first(width == 1 ? 1 : 2))
+                                      : datasets::npy_header("f8", shape));
+    }
+    const auto check = [&] {
+        if (!out) {
+            throw RunError("{}: cannot write it: {}", file.string(), std::strerror(errno));
+        }
+    };
+    read_blocks(table, {0, table.rows()}, 256, [&](std::size_t, std::span<double> rows) {
+        check();
+        const std::vector<T> results = results_of(rows);
+        if (is_npy) {
+            out.write(reinterpret_cast<const char*>(results.data()), std::ssize(results) * sizeof(T));
+        } else {
+            out << csv_lines(std::span(results), width);
+        }
+    });
+    out.close();
+    check();
+}
+
+template void write_results(const std::filesystem::path&, const datasets::Table&, std::size_t, const RowResults<int>&);
+template void write_results(const std::filesystem::path&, const datasets::Table&, std::size_t,
+                            const RowResults<double>&);
 
 void print_metrics(const Reduction& reduction, Metrics metrics) {
     std::fflush(stdout);

@@ -30,6 +30,16 @@ std::pair<std::vector<double>, std::size_t> read_matrix(const std::filesystem::p
 /// Writes doubles to a .npy file, or else CSV, unless `file` is empty.
 void write_matrix(const std::filesystem::path& file, std::span<const double> numbers, std::size_t width);
 
+/// Gives the results for some whole rows of a table, which it may overwrite.
+template <typename T>
+using RowResults = std::function<std::vector<T>(std::span<double> rows)>;
+
+/// Like `write_matrix`, for `width` results of each row, without holding them all. For doubles, and for ints, of which
+/// one to a row is a vector.
+template <typename T>
+void write_results(const std::filesystem::path& file, const datasets::Table& table, std::size_t width,
+                   const RowResults<T>& results_of);
+
 /// Prints each member's share to stderr, and then all the metrics as the last line of stdout.
 void print_metrics(const Reduction& reduction, Metrics metrics);
 

@@ -14,23 +14,6 @@ constexpr std::size_t block_numbers = 2048;
 /// Numbers that are read before their memory is given back.
 constexpr std::size_t stretch_numbers = 1 << 20;
 
-/// Calls `action(first row, numbers)` for each block of a chunk.
-void read_blocks(const datasets::Table& table, Chunk chunk, const auto& action) {
-    const std::size_t block_rows = std::max<std::size_t>(block_numbers / table.width(), 1);
-    std::vector<double> block;
-    const std::size_t end = chunk.first + chunk.count;
-    for (std::size_t first = chunk.first, kept = first; first < end;) {
-        block.resize(std::min(block_rows, end - first) * table.width());
-        table.read(first, block);
-        action(first, std::span(block));
-        first += block.size() / table.width();
-        if (first == end || (first - kept) * table.width() >= stretch_numbers) {
-            table.forget(kept, first - kept);
-            kept = first;
-        }
-    }
-}
-
 [[noreturn]] void refuse(const datasets::Table& table, std::size_t index, double number) {
     throw InputError("{}: row {}, column {} is {}, counting from 1{}; replace it, or remove the row", table.name(),
                      index / table.width() + 1, index % table.width() + 1, number,
@@ -49,6 +32,23 @@ double usual_reach(std::span<const double> rows, std::span<const double> origin)
 }
 
 } // namespace
+
+void read_blocks(const datasets::Table& table, Chunk chunk, std::size_t least_rows,
+                 const std::function<void(std::size_t, std::span<double>)>& action) {
+    const std::size_t block_rows = std::max(block_numbers / table.width(), least_rows);
+    std::vector<double> block;
+    const std::size_t end = chunk.first + chunk.count;
+    for (std::size_t first = chunk.first, kept = first; first < end;) {
+        block.resize(std::min(block_rows, end - first) * table.width());
+        table.read(first, block);
+        action(first, std::span(block));
+        first += block.size() / table.width();
+        if (first == end || (first - kept) * table.width() >= stretch_numbers) {
+            table.forget(kept, first - kept);
+            kept = first;
+        }
+    }
+}
 
 Frame Frame::suiting(const datasets::Table& table, std::span<const double> sample) {
     Frame frame{medians(sample, table.width())};
@@ -135,7 +135,7 @@ Rows::Rows(datasets::Table table, Frame frame, std::size_t memory)
 }
 
 void Rows::convert(Chunk chunk, float* into) const {
-    read_blocks(table_, chunk, [&](std::size_t, std::span<double> numbers) {
+    read_blocks(table_, chunk, 1, [&](std::size_t, std::span<double> numbers) {
         frame_.enter(numbers);
         into = std::ranges::copy(numbers, into).out;
     });
@@ -160,7 +160,7 @@ void Rows::blame() const {
     std::size_t culprit = 0;
     double its_number = 0;
     double farthest = -1;
-    read_blocks(table_, {0, count()}, [&](std::size_t first, std::span<const double> numbers) {
+    read_blocks(table_, {0, count()}, 1, [&](std::size_t first, std::span<const double> numbers) {
         for (std::size_t at = 0; at < numbers.size(); ++at) {
             if (!std::isfinite(numbers[at])) {
                 refuse(table_, first * width() + at, numbers[at]);

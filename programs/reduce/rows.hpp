@@ -2,12 +2,18 @@
 
 #include "datasets/table.hpp"
 
+#include <functional>
+
 namespace paretune::reduce {
 
 struct Chunk {
     std::size_t first = 0;
     std::size_t count = 0;
 };
+
+/// Calls `action` for each block of the chunk in turn, and gives back the memory of what has been read.
+void read_blocks(const datasets::Table& table, Chunk chunk, std::size_t least_rows,
+                 const std::function<void(std::size_t first_row, std::span<double> numbers)>& action);
 
 /// Where a table's numbers are measured from, and in what unit. Kernels work in floats, which would lose the detail of
 /// doubles that lie far from zero, and whose squares could overflow or vanish.

@@ -41,6 +41,13 @@ TEST_CASE("the bundled picture gives a recall, and the scores that the tuner ver
     CHECK(std::filesystem::file_size(folder.path() / "scores.bin") == sizeof(float) * 640 * 480);
 }
 
+TEST_CASE("limbs that are too wide for the mask are found in a shrunk picture, and drawn at full size") {
+    const Folder folder;
+    folder.write("large.json", R"({"width": 701, "height": 500, "limbs": 12})");
+    CHECK(Json::parse(run_shell(folder, limbs + "large.json --shrink 3 -o drawn.png").out)["recall"] >= 0.9);
+    CHECK(datasets::read_image(folder.path() / "drawn.png").width == 701);
+}
+
 TEST_CASE("bad input gives status 2 and names the cause") {
     const Folder folder;
     folder.write("typo.json", R"({"limb": 3})");
@@ -50,6 +57,9 @@ TEST_CASE("bad input gives status 2 and names the cause") {
                                             {"nowhere.jpg", "No such file"},
                                             {"text.png", "text.png"},
                                             {"text.png -o ./text.png", "would be lost"},
+                                            {"-o drawn.jpg", "end its name with .png"},
+                                            {"-o nowhere/drawn.png", "a folder that exists"},
+                                            {"--scores a --candidates ./a", "two outputs"},
                                             {"typo.json", "unknown key \"limb\""}}) {
         const ShellResult result = run_shell(folder, limbs + arguments);
         CHECK(result.status == 2);

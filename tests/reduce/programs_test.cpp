@@ -8,17 +8,21 @@ using namespace paretune::testing;
 
 namespace {
 
+std::size_t nearest_of(const Numbers& centres, std::span<const double> point) {
+    Numbers distances(centres.size() / point.size());
+    for (std::size_t at = 0; at < centres.size(); ++at) {
+        distances[at / point.size()] += std::pow(point[at % point.size()] - centres[at], 2);
+    }
+    return std::ranges::min_element(distances) - distances.begin();
+}
+
 /// Lloyd's algorithm in doubles.
 Numbers lloyd(const Numbers& points, Numbers centres, std::size_t width, int iterations) {
     for (; iterations > 0; --iterations) {
         Numbers offsets(centres.size());
         Numbers counts(centres.size() / width);
         for (std::size_t row = 0; row < points.size(); row += width) {
-            Numbers distances(counts.size());
-            for (std::size_t at = 0; at < centres.size(); ++at) {
-                distances[at / width] += std::pow(points[row + at % width] - centres[at], 2);
-            }
-            const std::size_t nearest = std::ranges::min_element(distances) - distances.begin();
+            const std::size_t nearest = nearest_of(centres, std::span(points).subspan(row, width));
             ++counts[nearest];
             for (std::size_t column = 0; column < width; ++column) {
                 offsets[nearest * width + column] += points[row + column] - centres[nearest * width + column];
@@ -37,11 +41,21 @@ void check_kmeans(std::size_t rows, std::size_t width, const std::string& prefix
     const Numbers points = write_points(folder, rows, width, 7, 1e9);
     const Numbers start(points.begin(), points.begin() + static_cast<std::ptrdiff_t>(7 * width));
     folder.write("start.npy", datasets::encode_npy(start, width));
-    run_host(folder, prefix + host_of("kmeans") +
-                         "data.npy --start start.npy --iterations 2 --tolerance 0 -o c.csv --counts n.npy " + options);
+    run_host(folder,
+             prefix + host_of("kmeans") +
+                 "data.npy --start start.npy --iterations 2 --tolerance 0 -o c.csv --counts n.npy --labels l.npy " +
+                 options);
     CHECK(largest_gap(numbers_in(folder, "c.csv"), lloyd(points, start, width, 2)) < 1e-4);
     const Numbers counts = numbers_in(folder, "n.npy");
     CHECK(std::accumulate(counts.begin(), counts.end(), 0.0) == static_cast<double>(rows));
+
+    const Numbers labels = numbers_in(folder, "l.npy");
+    const Numbers centres = numbers_in(folder, "c.csv");
+    Numbers nearest;
+    for (std::size_t row = 0; row < points.size(); row += width) {
+        nearest.push_back(static_cast<double>(nearest_of(centres, std::span(points).subspan(row, width))));
+    }
+    CHECK(largest_gap(labels, nearest) == 0);
 }
 
 /// Unit components with falling variances are right if together they rebuild the covariance matrix.
@@ -95,6 +109,15 @@ TEST_CASE("pca gives the covariance matrix's eigenvectors far from the origin, h
     check_pca(1001, 19, "", "--device default:GROUP=32,LANES=4 --device cpu:BLOCK_ROWS=8 --memory 0 --chunk 16");
 }
 
+TEST_CASE("pca gives each point's coordinates along the components that it keeps") {
+    const Folder folder;
+    folder.write("line.csv", "x;y\n7;16\n10;20\n13;24\n");
+    for (const char* name : {"along.csv", "along.npy"}) {
+        run_host(folder, host_of("pca") + "line.csv -n 1 --device cpu --projected " + name);
+        CHECK(largest_gap(numbers_in(folder, name), {-5, 0, 5}) < 1e-6);
+    }
+}
+
 TEST_CASE("Oclgrind finds no race or overrun in any layout" * doctest::skip(!has_oclgrind())) {
     check_kmeans(45, 3, under_oclgrind, "");
     check_kmeans(101, 5, under_oclgrind, "-D GROUP=4 -D SUMS=PER_ITEM -D LANES=4 -D VECTORS=2 --memory 0 --chunk 1");
@@ -142,6 +165,8 @@ TEST_CASE("bad input gives status 2 and names the cause") {
                                           {host_of("pca") + "data.npy --device gpu", "default, cpu or one index"},
                                           {host_of("pca") + "data.npy -D LANES=3", "LANES is"},
                                           {host_of("pca") + "data.npy -D GROUP=0", "GROUP is"},
+                                          {host_of("kmeans") + "data.npy --labels data.npy", "would be lost"},
+                                          {host_of("pca") + "data.npy -o nowhere/c.csv", "a folder that exists"},
                                           {host_of("pca") + "none.csv", "No such file"}}) {
         const ShellResult result = run_shell(folder, command);
         CHECK(result.status == 2);

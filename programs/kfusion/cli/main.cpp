@@ -71,6 +71,7 @@ void run(const Options& options) {
     if (options.knobs.voxels % 16 != 0) {
         throw InputError("-v {} is not a multiple of 16", options.knobs.voxels);
     }
+    host::check_outputs({options.trajectory, options.picture}, {options.dataset, options.truth});
     Sequence sequence = open_sequence(options.dataset, options.scene, options.truth);
     sequence.stamps.resize(std::min(sequence.stamps.size(), options.frames));
     const Reconstruction result = reconstruct(sequence, options.knobs, options.launch);

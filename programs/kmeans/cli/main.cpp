@@ -1,3 +1,4 @@
+#include "programs/host/output.hpp"
 #include "programs/kmeans/lloyd.hpp"
 #include "programs/reduce/command.hpp"
 #include "support/error.hpp"
@@ -20,6 +21,7 @@ struct Options : reduce::Options {
     std::string start;
     std::string centres;
     std::string counts;
+    std::string labels;
 };
 
 Options parse(host::Arguments& arguments) {
@@ -27,12 +29,14 @@ Options parse(host::Arguments& arguments) {
     arguments.number("-k,--clusters", options.clusters, 1, most_clusters, "How many clusters to find");
     arguments.text("-o,--centres", options.centres, "Write the centres to this .npy or CSV file, one in a row");
     arguments.text("--counts", options.counts, "Write the number of points in each cluster to this file");
+    arguments.text("--labels", options.labels, "Write each point's cluster, from 0, to this file");
     arguments.text("--start", options.start, "Start from the centres in this file, instead of k-means++");
     arguments.number("--seed", options.seed, 0, 1e15, "Fixes the choices of k-means++");
     arguments.number("--iterations", options.stopping.iterations, 0, 1e6, "The most times that the centres move");
     arguments.number("--tolerance", options.stopping.tolerance, 0, 1,
                      "Stop when their squared moves sum to less than this part of the variance; 0 never does");
     reduce::parse_options(arguments, options);
+    host::check_outputs({options.centres, options.counts, options.labels}, {options.dataset});
     return options;
 }
 
@@ -85,6 +89,10 @@ void run(host::Arguments& arguments) {
     metrics["inertia"] = result.inertia * frame.unit * frame.unit;
     metrics["iterations"] = static_cast<double>(result.iterations);
 
+    reduce::write_results<int>(options.labels, table, 1, [&](std::span<double> points) {
+        frame.enter(points);
+        return Seeds(points, width).nearest(result.centres);
+    });
     frame.leave(result.centres);
     reduce::write_matrix(options.centres, result.centres, width);
     reduce::write_matrix(options.counts, result.counts, 1);

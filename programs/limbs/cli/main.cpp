@@ -6,6 +6,8 @@
 #include "support/files.hpp"
 #include "support/stopwatch.hpp"
 
+#include <strings.h>
+
 #include <algorithm>
 #include <numbers>
 
@@ -19,6 +21,7 @@ struct Options {
     std::string candidates;
     std::string scores;
     int mask = 22;
+    int shrink = 1;
     double threshold = 16;
     std::size_t most = 100;
     int repeats = 1;
@@ -33,6 +36,8 @@ Options parse(host::Arguments& arguments) {
     arguments.text("--scores", options.scores, "Write each pixel's best score to this file, as raw floats");
     arguments.number("--mask", options.mask, smallest_mask, largest_mask,
                      "The middle scale's length in pixels. Limbs from 0.23 to 0.9 times as wide are found");
+    arguments.number("--shrink", options.shrink, 1, 64,
+                     "Search at this fraction of the size, for limbs that much larger");
     arguments.number("--threshold", options.threshold, 0.01, 255, "The least contrast, in levels of 255");
     arguments.number("--most", options.most, 1, 1e7, "Keep this many of the strongest candidates");
     arguments.number("--repeats", options.repeats, 1, 1e4, "Search this often, and report the median time");
@@ -61,23 +66,28 @@ std::string candidates_csv(const std::vector<Limb>& candidates) {
 }
 
 void run(const Options& options) {
-    for (const std::string& output : {options.picture, options.candidates, options.scores}) {
-        if (std::error_code missing; std::filesystem::equivalent(output, options.input, missing)) {
-            throw InputError("{}: it is the input, and would be lost; write to another file", output);
-        }
+    host::check_outputs({options.picture, options.candidates, options.scores}, {options.input});
+    if (const std::string kind = std::filesystem::path(options.picture).extension();
+        !kind.empty() && strcasecmp(kind.c_str(), ".png") != 0) {
+        throw InputError("{}: the picture is written as PNG; end its name with .png", options.picture);
     }
-    Picture picture = options.input.ends_with(".json") ? plant(read_planting(options.input), options.mask)
-                                                       : read_photograph(options.input);
+    Picture picture = options.input.ends_with(".json")
+                          ? plant(read_planting(options.input), options.mask * options.shrink)
+                          : read_photograph(options.input);
+    const Picture searched = shrunk(picture, options.shrink);
     const Stopwatch setup;
-    const Finder finder(picture.width, picture.height, options.mask, options.tuning);
+    const Finder finder(searched.width, searched.height, options.mask, options.tuning);
     Metrics metrics = {{"setup_time", setup.seconds()}};
 
     std::vector<Limb> candidates;
     std::vector<double> times;
     for (int repeat = 0; repeat < options.repeats; ++repeat) {
         const Stopwatch watch;
-        candidates = finder.find(picture, options.threshold, options.most);
+        candidates = finder.find(searched, options.threshold, options.most);
         times.push_back(watch.seconds());
+    }
+    for (Limb& limb : candidates) {
+        limb = limb.enlarged(options.shrink);
     }
     std::ranges::sort(times);
     metrics["time"] = times[(times.size() - 1) / 2];

@@ -1,3 +1,4 @@
+#include "programs/host/output.hpp"
 #include "programs/pca/components.hpp"
 #include "programs/reduce/command.hpp"
 #include "support/error.hpp"
@@ -20,6 +21,7 @@ struct Options : reduce::Options {
     std::string components;
     std::string variances;
     std::string mean;
+    std::string projected;
 };
 
 Options parse(host::Arguments& arguments) {
@@ -28,7 +30,9 @@ Options parse(host::Arguments& arguments) {
     arguments.text("-o,--components", options.components, "Write them to this .npy or CSV file, one in a row");
     arguments.text("--variances", options.variances, "Write the variance along each to this file");
     arguments.text("--mean", options.mean, "Write the mean row to this file");
+    arguments.text("--projected", options.projected, "Write each point's coordinates along them to this file");
     reduce::parse_options(arguments, options);
+    host::check_outputs({options.components, options.variances, options.mean, options.projected}, {options.dataset});
     return options;
 }
 
@@ -97,6 +101,8 @@ void run(host::Arguments& arguments) {
     reduce::write_matrix(options.components, std::span(result.directions).first(count * width), width);
     reduce::write_matrix(options.variances, variances, 1);
     reduce::write_matrix(options.mean, result.mean, width);
+    reduce::write_results<double>(options.projected, table, count,
+                                  [&](std::span<double> points) { return project(points, result, count); });
     fmt::print("{} points of {} numbers, with a total variance of {:.7g}\n", rows.count(), width, total);
     metrics["explained"] = print_shares(variances, total);
     reduce::print_metrics(reduction, metrics);
