@@ -1,4 +1,5 @@
 #include "tests/harness/fixtures.hpp"
+#include "tuner/program/build_files.hpp"
 #include "tuner/program/draft.hpp"
 #include "tuner/program/kernel_plan.hpp"
 
@@ -76,6 +77,33 @@ TEST_CASE("a draft follows the kernel's dimensions and its demands on the work-g
           "block_size_x=64 | 1048576 / 64 | 1048576 | 5 valid");
     CHECK(launch_of("kernel void f(global int* sums) { sums[get_group_id(0)] = get_local_size(0); }") ==
           "WG=64 | 1048576 / 64 | 1048576 | 1 valid");
+}
+
+TEST_CASE("an image keeps its extents' names, and buffers are no larger than the kernel or a device allows") {
+    const std::string image = R"(kernel void f(global const float* in, global float* out, constant float* weights,
+                                               int height, int width) {
+        int x = get_global_id(0), y = get_global_id(1);
+        if (x < width && y < height) out[y * width + x] = in[y * width + x] * weights[0]; })";
+    CHECK(launch_of(image) == "WG_X=8 WG_Y=8 | 1024 1024 / 8 8 | 1048576 1048576 16384 | 16 valid");
+    const Folder folder;
+    const std::string text = draft_program(folder.write("k.cl", image), "", folder.path()).text;
+    CHECK_CONTAINS(text, R"x(["round_up(width, WG_X)", "round_up(height, WG_Y)"])x");
+    CHECK_CONTAINS(text, R"({"int": "height"}, {"int": "width"})");
+    CHECK_CONTAINS(text, R"("fill": "random", "dataset": true)");
+    CHECK(launch_of("kernel void f(global int* a, int n) { for (int j = 0; j < n; ++j) a[get_global_id(0)] += j; }") ==
+          "WG=64 | 4096 / 64 | 4096 | 5 valid");
+}
+
+TEST_CASE("a Makefile gives its product and its own flags") {
+    const MakefileFacts facts = read_makefile("# all: no\r\n.PHONY: all\r\nNAME := sim\r\nOUT = bin/$(NAME)\r\n"
+                                              "CFLAGS ?= -O2 \\\r\n\t-DTITLE='\"a b\"' # why\r\n"
+                                              "CFLAGS := $(CFLAGS) $(shell pkg-config --cflags z)\r\n"
+                                              "ifdef DEBUG\r\nCFLAGS += -O0\r\nendif\r\nall: ${OUT} tests\r\n",
+                                              "CFLAGS");
+    CHECK(facts.product == "bin/sim");
+    CHECK(facts.flags == std::vector<std::string>{"-O2", "-DTITLE='\"a b\"'", "$(shell pkg-config --cflags z)"});
+    CHECK(facts.has_other_flags);
+    CHECK(read_makefile("A = $(A) $(B)\nB = $(C)\nC = $(B)\n$(A): x\n", "CFLAGS").product.empty());
 }
 
 TEST_CASE("a kernel is chosen by name, and one that cannot be drafted is refused") {

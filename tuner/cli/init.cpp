@@ -3,6 +3,7 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
+#include "tuner/cli/wording.hpp"
 #include "tuner/program/draft.hpp"
 
 #include <cerrno>
@@ -14,9 +15,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path output_file(const InitOptions& options) {
+fs::path output_file(const InitOptions& options, const fs::path& usual) {
     if (options.output.empty()) {
-        return fs::path(options.source).replace_extension(".json");
+        return usual;
     }
     std::error_code error;
     return fs::is_directory(options.output, error) ? fs::path(options.output) / "program.json"
@@ -33,22 +34,39 @@ void claim(const fs::path& file) {
     std::fclose(created);
 }
 
+std::pair<fs::path, program::Draft> file_and_draft(const InitOptions& options) {
+    if (!options.kernel.empty() || !program::is_application(options.source)) {
+        const fs::path file = output_file(options, fs::path(options.source).replace_extension(".json"));
+        return {file, program::draft_program(options.source, options.kernel, file.parent_path())};
+    }
+    const fs::path usual = program::application_file(options.source);
+    const fs::path file = output_file(options, usual);
+    program::Draft draft = program::draft_application(options.source);
+    std::error_code error;
+    if (!fs::equivalent(fs::absolute(file).parent_path(), fs::absolute(usual).parent_path(), error)) {
+        throw InputError("-o {}: commands start in the program file's folder; name a file beside {}", options.output,
+                         usual.string());
+    }
+    return {file, std::move(draft)};
+}
+
 } // namespace
 
 void init(const InitOptions& options) {
-    const fs::path file = output_file(options);
-    const program::Draft draft = program::draft_program(options.source, options.kernel, file.parent_path());
+    const auto [file, draft] = file_and_draft(options);
     claim(file);
     write_file(file, draft.text);
     if (options.json) {
         fmt::print("{}\n", dump({{"file", file.string()}, {"kernel", draft.kernel}, {"advice", draft.advice}}));
         return;
     }
-    fmt::print("Wrote {} for the kernel {}. Review these guesses:\n", file.string(), draft.kernel);
+    fmt::print("Wrote {}{}. Review these guesses:\n", file.string(),
+               draft.kernel.empty() ? "" : " for the kernel " + draft.kernel);
     for (const std::string& advice : draft.advice) {
         fmt::print("  {}\n", advice);
     }
-    fmt::print("Then give that file to \"paretune check\" and \"paretune tune\".\n");
+    fmt::print("\nNext: {}{}\n", command_text("tune", {.program = file.string()}),
+               draft.kernel.empty() ? " --time 5m" : "");
 }
 
 } // namespace paretune::cli

@@ -8,12 +8,12 @@ struct InitOptions {
     std::string source;
     /// Empty for the first in the source.
     std::string kernel;
-    /// Empty for the source's name with .json.
+    /// Empty for the source's name with .json, or a project's program.json.
     std::string output;
     bool json = false;
 };
 
-/// Writes a first program file for a kernel, and never over an existing file. Throws InputError.
+/// Writes a first program file for a kernel or an application, and never over an existing file. Throws InputError.
 void init(const InitOptions& options);
 
 } // namespace paretune::cli

@@ -43,8 +43,8 @@ void add_preparing_commands(CommandLine& line, Arguments& given) {
         list({options.json});
         return 0;
     });
-    line.add("init", "Write a program file from a kernel's signature")
-        .text("KERNEL.cl", "", given.init.source, "The kernel's source")
+    line.add("init", "Write a first program file for a kernel or an application")
+        .text("SOURCE", "", given.init.source, "A kernel, a C or C++ file, or a project's folder")
         .text("--kernel", "NAME", given.init.kernel, "Which kernel (default: the first)")
         .text("-o,--output", "FILE", given.init.output, "Where to write (default: beside the source)")
         .json_option(given.init.json)

@@ -1,8 +1,8 @@
 #include "tuner/program/draft.hpp"
 
 #include "support/error.hpp"
-#include "support/json.hpp"
 #include "support/suggest.hpp"
+#include "tuner/program/draft_text.hpp"
 #include "tuner/program/kernel_habits.hpp"
 #include "tuner/program/sources.hpp"
 
@@ -10,28 +10,12 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace paretune::program {
 namespace {
 
 namespace fs = std::filesystem;
-using Lines = std::vector<std::string>;
-
-std::string in_quotes(std::string_view text) {
-    return dump(Json(text));
-}
-
-std::string member(std::string_view key, std::string_view value) {
-    return fmt::format("{}: {}", in_quotes(key), value);
-}
-
-std::string one_line(const Lines& items, std::string_view brackets) {
-    return fmt::format("{}{}{}", brackets[0], fmt::join(items, ", "), brackets[1]);
-}
-
-std::string block(const Lines& members) {
-    return members.empty() ? "{}" : fmt::format("{{\n    {}\n  }}", fmt::join(members, ",\n    "));
-}
 
 /// For an integer that is no extent of the problem, a value that is usually safe.
 int small_integer(std::string_view name) {
@@ -50,18 +34,12 @@ public:
     Drafter(const Outline& outline, const Signature& kernel)
         : outline_(outline), kernel_(kernel), macros_(open_macros(outline)),
           habits_(find_habits(outline, kernel, macros_)),
-          rank_(std::max<std::size_t>(habits_.dimensions,
-                                      habits_.extents.size() > 1 || habits_.loops_over_extent ? 2 : 1)) {}
+          rank_(std::max<std::size_t>(
+              habits_.dimensions,
+              habits_.extents.size() > 1 || (habits_.loops_over_extent && habits_.steps_by_extent) ? 2 : 1)) {}
 
     Draft write(const fs::path& source) {
-        const int extent = rank_ == 1                                             ? 1 << 20
-                           : rank_ == 3                                           ? 64
-                           : habits_.dimensions == 2 && habits_.loops_over_extent ? 256
-                                                                                  : 1024;
-        sizes_.push_back(member("n", std::to_string(extent)));
-        advice_.push_back(fmt::format("sizes, buffers: every extent is n = {}, and every buffer holds {} random "
-                                      "elements; set your real sizes and data",
-                                      extent, count()));
+        choose_sizes();
         choose_work_group();
         std::ranges::for_each(macros_, [&](const OpenMacro& macro) { add_macro(macro); });
         std::ranges::for_each(kernel_.parameters, [&](const KernelParameter& parameter) { add_argument(parameter); });
@@ -79,13 +57,35 @@ public:
         }
         top.push_back(member("buffers", block(buffers_)));
         top.push_back(member("steps", steps()));
-        return {std::string(kernel_.name), fmt::format("{{\n  {}\n}}\n", fmt::join(top, ",\n  ")), advice_};
+        return {std::string(kernel_.name), whole_file(top), advice_};
     }
 
 private:
+    /// An image keeps the names of its two extents. Elsewhere it is not known which buffer has which.
+    void choose_sizes() {
+        const Names bounds(habits_.bounds.begin(), habits_.bounds.begin() + 2);
+        const bool is_image =
+            habits_.dimensions == 2 && !habits_.loops_over_extent && bounds.size() == 2 && bounds == habits_.extents;
+        axes_ = is_image ? Lines{std::string(habits_.bounds[0]), std::string(habits_.bounds[1])} : Lines(rank_, "n");
+        const std::array<int, 3> plain = {1 << 20, 1024, 64};
+        const std::array<int, 3> looping = {4096, habits_.dimensions == 2 ? 256 : 1024, 64};
+        const int extent = (habits_.loops_over_extent ? looping : plain).at(rank_ - 1);
+        for (const std::string& name : std::span(axes_).first(is_image ? 2 : 1)) {
+            sizes_.push_back(member(name, std::to_string(extent)));
+        }
+        advice_.push_back(fmt::format("sizes, buffers: every extent is {}, and buffers hold {} random elements; set "
+                                      "your real sizes and data",
+                                      extent, count()));
+    }
+
+    /// The size that an extent of the kernel takes its value from.
+    std::string size_for(std::string_view extent) const {
+        return std::ranges::count(axes_, extent) != 0 ? std::string(extent) : axes_.front();
+    }
+
     std::string count() const {
         return fmt::format("{}{}", habits_.stride == 1 ? "" : fmt::format("{} * ", habits_.stride),
-                           fmt::join(Lines(rank_, "n"), " * "));
+                           fmt::join(axes_, " * "));
     }
 
     std::string group_items() const { return fmt::format("{}", fmt::join(habits_.local, " * ")); }
@@ -128,7 +128,9 @@ private:
             fixed_macros_.push_back(member(macro.name, R"("'float'")"));
             advice_.push_back(fmt::format("macros: {} looks like a type, and is taken as float", macro.name));
         } else if (habits_.extents.contains(macro.name)) {
-            sizes_.push_back(member(macro.name, R"("n")"));
+            if (size_for(macro.name) != macro.name) {
+                sizes_.push_back(member(macro.name, in_quotes(axes_.front())));
+            }
         } else if (macro.use == OpenMacro::Use::condition) {
             add_parameter(macro.name, {0, 1}, macro.fallback.value_or(0));
         } else if (small_integer(macro.name) != 1 || name_holds(macro.name, {"radius", "iter"})) {
@@ -141,6 +143,24 @@ private:
         }
     }
 
+    void add_buffer(const KernelParameter& parameter, const datasets::ElementType& type) {
+        constexpr std::size_t constant_bytes_on_any_device = 64 << 10;
+        const bool is_constant = parameter.declaration.starts_with("constant ") ||
+                                 parameter.declaration.find("__constant ") != std::string::npos;
+        Lines members = {member("type", in_quotes(type.name())),
+                         member("count", is_constant ? std::to_string(constant_bytes_on_any_device / type.bytes())
+                                                     : in_quotes(count())),
+                         member("fill", R"("random")")};
+        if (is_constant) {
+            advice_.push_back(fmt::format("buffers: {} fills the constant memory; set its count", parameter.name));
+        } else if (!parameter.is_const) {
+            members.push_back(member("output", "true"));
+        } else if (axes_ == Lines{"width", "height"} && habits_.stride == 1 && !std::exchange(takes_image_, true)) {
+            members.push_back(member("dataset", "true"));
+        }
+        buffers_.push_back(member(parameter.name, one_line(members, "{}")));
+    }
+
     void add_argument(const KernelParameter& parameter) {
         const datasets::ElementType type = parameter.type.value_or(datasets::ElementType());
         if (!parameter.type) {
@@ -148,16 +168,14 @@ private:
                 fmt::format("the type of \"{}\" is taken as float; correct it, and any count", parameter.declaration));
         }
         if (parameter.kind == KernelParameter::Kind::buffer) {
-            buffers_.push_back(member(parameter.name,
-                                      fmt::format(R"({{"type": "{}", "count": "{}", "fill": "random"{}}})", type.name(),
-                                                  count(), parameter.is_const ? "" : R"(, "output": true)")));
+            add_buffer(parameter, type);
             args_.push_back(in_quotes(parameter.name));
         } else if (parameter.kind == KernelParameter::Kind::local) {
             const std::string items = name_holds(parameter.name, {"bin", "hist"}) ? "256" : group_items();
             args_.push_back(fmt::format(R"({{"local": "{} * {}"}})", type.bytes(), items));
             guessed_values_.emplace_back(parameter.name);
         } else if (habits_.extents.contains(parameter.name) && type.number_bytes() >= 4) {
-            args_.push_back(fmt::format(R"({{"{}": "n"}})", type.name()));
+            args_.push_back(fmt::format(R"({{"{}": "{}"}})", type.name(), size_for(parameter.name)));
         } else {
             const int value = type.number_bytes() == 1 ? 1 : small_integer(parameter.name);
             args_.push_back(
@@ -170,7 +188,7 @@ private:
         Lines global;
         Lines local;
         for (std::size_t axis = 0; axis < habits_.dimensions; ++axis) {
-            std::string items = "n";
+            std::string items = axes_[axis];
             for (const std::string_view factor : habits_.coarsening[axis]) {
                 items = fmt::format("ceil_div({}, {})", items, factor);
             }
@@ -189,7 +207,10 @@ private:
     KernelHabits habits_;
     /// How many extents multiply to a buffer's count.
     std::size_t rank_;
+    bool takes_image_ = false;
     std::set<std::string, std::less<>> parameter_names_;
+    /// For each of them, its size.
+    Lines axes_;
     Lines sizes_, parameters_, defaults_, fixed_macros_, buffers_, args_, guessed_values_, advice_;
 };
 

@@ -110,6 +110,15 @@ private:
             if (candidates.contains(name) && (names_extent(name) || (bounds_index && !macros_.contains(name)))) {
                 habits_.extents.insert(name);
             }
+            if (habits_.extents.contains(name) && bounds_index) {
+                habits_.bounds.at(indices_.at(text_at(tokens_, at - (last == "<" ? 2 : 3)))) = name;
+            }
+            if (habits_.extents.contains(name) &&
+                (among(last, {"*", "+"}) || among(text_at(tokens_, at + 1), {"*", "+"}) ||
+                 (last == "=" && text_at(tokens_, at - 2) == "+") ||
+                 (among(last, {"(", ","}) && among(text_at(tokens_, at + 1), {",", ")"})))) {
+                habits_.steps_by_extent = true;
+            }
             // As in "for (int k = 0; k < n".
             if (habits_.extents.contains(name) && last == "<" && text_at(tokens_, at - 3) == ";" &&
                 text_at(tokens_, at - 4) == "0") {

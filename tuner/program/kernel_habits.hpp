@@ -2,6 +2,8 @@
 
 #include "tuner/program/open_macros.hpp"
 
+#include <array>
+
 namespace paretune::program {
 
 /// Guesses at how a kernel wants to be launched, from the idioms in its body and the names that it uses.
@@ -9,6 +11,10 @@ struct KernelHabits {
     std::size_t dimensions = 1;
     /// Integer arguments and macros that give the extent of the problem.
     Names extents;
+    /// For each dimension, the extent that its index is compared with, or "".
+    std::array<std::string_view, 3> bounds;
+    /// An extent goes into arithmetic or a call, as it does to find a row of a matrix.
+    bool steps_by_extent = false;
     /// Each work-item loops over a whole extent, as in a matrix product.
     bool loops_over_extent = false;
     /// It writes one result for each work-group, so the group's size changes the output.

@@ -41,17 +41,12 @@ Names type_level_names(std::span<const Token> tokens) {
 
 class MacroSearch {
 public:
-    explicit MacroSearch(const Outline& outline) : outline_(outline), defined_(type_level_names(outline.tokens())) {}
+    explicit MacroSearch(const Outline& outline)
+        : outline_(outline), defined_(type_level_names(outline.tokens())), overridable_(overridable_macros(outline)) {}
 
     std::vector<OpenMacro> run() {
         const std::span<const Token> tokens = outline_.tokens();
         const std::vector<Directive> all = directives(tokens);
-        for (std::size_t at = 1; at < all.size(); ++at) {
-            if (all[at - 1].name() == "ifndef" && all[at].name() == "define" &&
-                all[at - 1].word(2) == all[at].word(2)) {
-                overridable_.insert(all[at].word(2));
-            }
-        }
         auto directive = all.begin();
         for (std::size_t at = 0; at < tokens.size(); ++at) {
             if (tokens[at].starts_directive) {
@@ -114,6 +109,17 @@ private:
 };
 
 } // namespace
+
+Names overridable_macros(const Outline& outline) {
+    Names names;
+    const std::vector<Directive> all = directives(outline.tokens());
+    for (std::size_t at = 1; at < all.size(); ++at) {
+        if (all[at - 1].name() == "ifndef" && all[at].name() == "define" && all[at - 1].word(2) == all[at].word(2)) {
+            names.insert(all[at].word(2));
+        }
+    }
+    return names;
+}
 
 std::vector<OpenMacro> open_macros(const Outline& outline) {
     return MacroSearch(outline).run();

@@ -14,6 +14,9 @@ struct OpenMacro {
     std::optional<std::int64_t> fallback;
 };
 
+/// Those that are defined under their own #ifndef.
+Names overridable_macros(const Outline& outline);
+
 /// In order of first use: the names in capitals that nothing defines, Kernel Tuner's block_size_x and its like, and the
 /// integers defined under their own #ifndef.
 std::vector<OpenMacro> open_macros(const Outline& outline);
