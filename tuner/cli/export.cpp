@@ -9,6 +9,7 @@
 #include "tuner/cli/output_file.hpp"
 #include "tuner/cli/query.hpp"
 #include "tuner/cli/settings.hpp"
+#include "tuner/cli/table.hpp"
 #include "tuner/cli/wording.hpp"
 #include "tuner/exchange/bundle.hpp"
 #include "tuner/exchange/result_file.hpp"
@@ -145,6 +146,9 @@ std::string results_text(const Options& options, const ExportOptions& own, Notes
 }
 
 int export_file(const Options& options, ExportOptions own) {
+    if (own.file == "-") {
+        own.file.clear();
+    }
     own.format = chosen_format(options, own);
     if (own.format == "bundle" && own.file.empty() && isatty(STDOUT_FILENO) != 0) {
         throw InputError("a bundle is a zip file; name it with -o FILE.zip");
@@ -167,6 +171,7 @@ int export_file(const Options& options, ExportOptions own) {
         fmt::print("{}", text);
     } else {
         write_output(own.file, own.file.ends_with(".gz") ? gzip(text, 6) : text);
+        fmt::print(stderr, "Wrote {} ({}).\n", printable(own.file), own.format);
     }
     print_notes(own.file.empty() ? options.program : own.file, notes);
     return 0;

@@ -85,7 +85,9 @@ void print(const campaign::Subject& subject, const Options& options, const std::
     if (!flags.empty()) {
         fmt::print("  options   {}\n", printable(flags));
     }
-    fmt::print("\nNext: {}  (starts from these results, and verifies)\n", command_text("tune", options));
+    if (!std::holds_alternative<program::NoBody>(subject.program.body)) {
+        fmt::print("\nNext: {}  (starts from these results, and verifies)\n", command_text("tune", options));
+    }
 }
 
 } // namespace

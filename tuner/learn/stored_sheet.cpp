@@ -37,6 +37,18 @@ std::vector<Rules::Definition> derived_sizes(const program::Program& program,
     return all;
 }
 
+/// Whether `global` is written as round_up(..., local).
+bool is_rounded_to(std::string global, std::string local) {
+    std::erase(global, ' ');
+    std::erase(local, ' ');
+    int depth = 0;
+    const auto call_end = std::ranges::find_if(global, [&](char c) {
+        depth += c == '(' ? 1 : 0;
+        return c == ')' && --depth == 0;
+    });
+    return global.starts_with("round_up(") && global.ends_with("," + local + ")") && call_end == global.end() - 1;
+}
+
 /// A kernel can be launched only where each global size is a multiple of the local one.
 void add_launch_rules(const program::KernelBody& body, Rules& rules) {
     for (const program::Macro& macro : body.macros) {
@@ -44,6 +56,9 @@ void add_launch_rules(const program::KernelBody& body, Rules& rules) {
     }
     for (const program::Step& step : body.steps) {
         for (std::size_t axis = 0; axis < step.local.size(); ++axis) {
+            if (is_rounded_to(step.global[axis].text(), step.local[axis].text())) {
+                continue;
+            }
             // The names cannot be the user's, and each formula stays as it was parsed.
             const std::vector names{fmt::format("_global_{}_", rules.constraints.size()),
                                     fmt::format("_local_{}_", rules.constraints.size())};
