@@ -1,4 +1,5 @@
 import json
+import shutil
 import struct
 import zipfile
 from pathlib import Path
@@ -76,7 +77,19 @@ def test_an_absolute_path_is_refused(user: User) -> None:
     assert "absolute path" in user.refusal("export", "scale.json", "-o", "scale.zip")
 
 
-@pytest.mark.parametrize("name", ["../out", "program/../../out", "ABSOLUTE", ".git/config", "LINK", "results.json"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "../out",
+        "program/../../out",
+        "ABSOLUTE",
+        ".git/config",
+        "LINK",
+        "results.json",
+        "program/scale",
+        "program/" + "n" * 300,
+    ],
+)
 def test_a_bad_bundle_leaves_no_trace(name: str, bundle: Path, user: User) -> None:
     with zipfile.ZipFile(bundle) as good, zipfile.ZipFile(user.folder / "bad.zip", "w") as bad:
         for kept in set(good.namelist()) - {name}:
@@ -93,3 +106,31 @@ def test_unpacking_replaces_nothing(bundle: Path, user: User) -> None:
     mine = user.write("paper/README.md", "mine")
     assert "in the way" in user.refusal("import", bundle)
     assert (mine.read_text(), files_under(mine.parent)) == ("mine", {"README.md"})
+
+
+def test_a_file_past_the_limit_is_not_unpacked(bundle: Path, user: User) -> None:
+    big = user.write("big.zip", bundle.read_bytes())
+    with zipfile.ZipFile(big, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("datasets/zeros.bin", bytes((256 << 20) + 1))
+    assert "256 MiB" in user.refusal("import", "big.zip")
+    assert files_under(user.folder) == {"big.zip"}
+
+
+def test_a_folder_that_was_zipped_again_is_explained(bundle: Path, user: User) -> None:
+    user.run("import", user.write("...zip", bundle.read_bytes()))
+    shutil.make_archive(str(user.folder / "again"), "zip", user.folder, "...zip-unpacked")
+    assert "zipped again" in user.refusal("import", "again.zip")
+    assert "best ...zip-unpacked" in user.run("import", "...zip-unpacked").stdout
+
+
+@pytest.mark.parametrize("compiler", [["sh", "-c", "touch ran"], "./gcc"])
+def test_a_query_starts_no_program_of_the_bundle(compiler: object, bundle: Path, user: User) -> None:
+    user.run("import", bundle)
+    user.write("paper/program/scale/gcc", "#!/bin/sh\ntouch ran\n").chmod(0o755)
+    parameters = {"FLAGS": {"catalogue": "cc", "compiler": compiler}}
+    user.write(
+        "paper/program/scale/scale.json", {"parameters": parameters, "build": ["cc", "{flags}"], "run": ["true"]}
+    )
+    assert "would start" in user.refusal("best", "paper")
+    assert not list(user.folder.rglob("ran"))
+    assert user.json("best", "scale")["best"]

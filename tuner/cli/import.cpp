@@ -59,9 +59,12 @@ std::string unpack(const std::string& file, const ImportOptions& own) {
     if (!std::filesystem::is_regular_file(file, error) || exchange::is_table(file) || !exchange::is_bundle(file)) {
         return "";
     }
-    exchange::stream_results(file, own.labels, [](const repo::Context&, repo::Result&) {});
-    const std::string folder = own.folder.empty() ? std::filesystem::path(file).stem().string() : own.folder;
-    exchange::unpack_bundle(file, folder);
+    const std::filesystem::path name = std::filesystem::path(file).filename();
+    const bool has_stem = name.has_extension() && !name.string().starts_with('.');
+    std::string folder = !own.folder.empty() ? own.folder
+                         : has_stem          ? name.stem().string()
+                                             : name.string() + "-unpacked";
+    exchange::unpack_bundle(file, own.labels, folder);
     return folder;
 }
 
@@ -86,7 +89,8 @@ int import_files(const Options& options, ImportOptions own) {
             }
             print_notes(file, imported.notes);
             if (!imported.sets.empty()) {
-                next.program = exchange::holds_program(folder) ? folder : imported.sets.back().context.program;
+                const std::string& place = folder.empty() ? file : folder;
+                next.program = exchange::holds_program(place) ? place : imported.sets.back().context.program;
             }
         } catch (const InputError& error) {
             const std::string_view message = error.what();

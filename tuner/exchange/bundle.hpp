@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tuner/campaign/subject.hpp"
+#include "tuner/exchange/result_file.hpp"
 
 // A bundle is a zip file with bundle.json, README.md, results.json, and files under program/ and datasets/.
 
@@ -11,6 +12,7 @@ constexpr std::string_view bundle_format = "paretune-bundle";
 constexpr int bundle_version = 1;
 
 /// Limits that both the writer and the reader keep to.
+constexpr std::size_t largest_bundle = 1 << 30;
 constexpr std::size_t largest_bundled_file = 256 << 20;
 constexpr std::size_t most_bundled_files = 20'000;
 
@@ -23,7 +25,7 @@ bool is_bundle(const std::filesystem::path& path);
 
 /// Writes plain files under `folder` and replaces nothing. If this bundle is there already, or anything is wrong with
 /// it, the folder stays as it was. Throws InputError or RunError.
-void unpack_bundle(const std::filesystem::path& file, const std::filesystem::path& folder);
+void unpack_bundle(const std::filesystem::path& file, const Labels& labels, const std::filesystem::path& folder);
 
 /// Whether `folder` is an unpacked bundle that has a program file.
 bool holds_program(const std::filesystem::path& folder);

@@ -3,9 +3,11 @@
 #include "tuner/exchange/archive.hpp"
 #include "tuner/exchange/bundle.hpp"
 #include "tuner/exchange/readers.hpp"
+#include "tuner/program/digest.hpp"
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <fstream>
 
 namespace paretune::exchange {
@@ -14,6 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t largest_manifest = 8 << 20;
+constexpr std::size_t longest_path = 1024;
 constexpr std::string_view results_name = "results.json";
 constexpr std::array<std::string_view, 5> top_names{manifest_name, results_name, "README.md", "program", "datasets"};
 
@@ -67,6 +70,7 @@ Value read_manifest(const fs::path& path) {
 void check_entries(const fs::path& file) {
     ArchiveReader archive(file);
     std::set<fs::path> names;
+    std::size_t total = 0;
     while (const std::optional<ArchiveReader::Entry> entry = archive.next()) {
         if (!entry->is_file || !is_safe(entry->name) || !names.insert(entry->name).second) {
             throw InputError(
@@ -76,7 +80,23 @@ void check_entries(const fs::path& file) {
         if (names.size() > most_bundled_files) {
             throw InputError("{}: it holds more than {} files, so it is refused", file.string(), most_bundled_files);
         }
-        for (std::array<char, 1 << 16> buffer{}; archive.read(buffer) > 0;) {
+        const std::size_t most =
+            entry->name == results_name ? largest_bundle : std::min(largest_bundle, total + largest_bundled_file);
+        std::array<char, 1 << 16> buffer{};
+        while (const std::size_t size = archive.read(buffer)) {
+            if ((total += size) > most) {
+                throw InputError(
+                    "{}: \"{:.200}\" passes the limit of {} MiB for a file or {} MiB in all, so the bundle is refused",
+                    file.string(), entry->name, largest_bundled_file >> 20, largest_bundle >> 20);
+            }
+        }
+    }
+    for (const fs::path& name : names) {
+        const auto next = names.upper_bound(name);
+        if ((next != names.end() && program::is_within(*next, name)) || name.native().size() > longest_path ||
+            std::ranges::any_of(name, [](const fs::path& part) { return part.native().size() > NAME_MAX; })) {
+            throw InputError("{}: \"{:.200}\" is too long, or is both a file and a folder, so the bundle is refused",
+                             file.string(), name.string());
         }
     }
 }
@@ -124,8 +144,19 @@ bool is_bundle(const fs::path& path) {
     if (std::string start(2, '\0'); !std::ifstream(path).read(start.data(), 2) || start != "PK") {
         return false;
     }
+    std::string nested;
     ArchiveReader archive(path);
-    return seek(archive, manifest_name);
+    while (const std::optional<ArchiveReader::Entry> entry = archive.next()) {
+        if (entry->name == manifest_name) {
+            return true;
+        }
+        nested = nested.empty() && fs::path(entry->name).filename() == manifest_name ? entry->name : nested;
+    }
+    if (!nested.empty()) {
+        throw InputError("{}: it holds {:.200}, so a bundle's folder was zipped again; unzip it, and name that folder",
+                         path.string(), nested);
+    }
+    return false;
 }
 
 void read_bundle_results(Collector& collector) {
@@ -145,9 +176,10 @@ void read_bundle_results(Collector& collector) {
     });
 }
 
-void unpack_bundle(const fs::path& file, const fs::path& folder) {
+void unpack_bundle(const fs::path& file, const Labels& labels, const fs::path& folder) {
     const Value manifest = read_manifest(file);
     check_entries(file);
+    stream_results(file, labels, [](const repo::Context&, repo::Result&) {});
     if (has_manifest(folder) && read_manifest(folder)["content"].text() == manifest["content"].text()) {
         return;
     }

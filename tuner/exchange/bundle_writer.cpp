@@ -16,8 +16,6 @@ namespace {
 namespace fs = std::filesystem;
 using program::Paths;
 
-constexpr std::size_t largest_bundle = 1 << 30;
-
 fs::path normal(const fs::path& path) {
     return (fs::current_path() / path).lexically_normal();
 }

@@ -6,6 +6,8 @@
 #include "tuner/program/file_keys.hpp"
 #include "tuner/program/values.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -194,6 +196,21 @@ Catalogue for_opencl(const Node& entry) {
 }
 
 } // namespace
+
+void require_installed_compilers(const Node& root) {
+    const Node* const parameters = root.find("parameters");
+    for (const Node& entry : parameters == nullptr ? std::span<const Node>() : parameters->members()) {
+        if (!entry.is_object() || entry.find("catalogue") == nullptr) {
+            continue;
+        }
+        const std::vector<std::string> command = compiler_command(entry, root, "cc");
+        if (command.size() > 1 || command[0].find('/') != std::string::npos || !is_named_like_compiler(command[0])) {
+            entry.fail(
+                "loading the bundle would start {}; if you trust it, name this file in place of the bundle's folder",
+                fmt::join(command, " "));
+        }
+    }
+}
 
 std::vector<space::Parameter> expand_catalogue(const Node& entry, const Node& root, const Program& program) {
     entry.allow_only(file_keys::catalogue);

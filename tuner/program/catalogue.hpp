@@ -10,4 +10,7 @@ namespace paretune::program {
 /// entry, and `program` needs only its file and the kind of its body. Throws InputError.
 std::vector<space::Parameter> expand_catalogue(const Node& entry, const Node& root, const Program& program);
 
+/// Throws InputError if loading this program file would start anything but a compiler from the PATH.
+void require_installed_compilers(const Node& root);
+
 } // namespace paretune::program

@@ -2,6 +2,8 @@
 
 #include "support/files.hpp"
 #include "support/suggest.hpp"
+#include "tuner/program/c_tokens.hpp"
+#include "tuner/program/catalogue.hpp"
 #include "tuner/program/command_reader.hpp"
 #include "tuner/program/kernel_reader.hpp"
 #include "tuner/program/t1_reader.hpp"
@@ -41,10 +43,15 @@ fs::path locate(std::string_view name) {
     }
     std::error_code error;
     if (fs::is_directory(path, error)) {
-        throw InputError("{}: this folder holds no program.json; name the program file itself", name);
+        throw InputError(
+            "{0}: this folder holds no program.json; name the program file, or write one with: paretune init {0}",
+            name);
     }
-    if (path.extension() == ".cl") {
-        throw InputError("{0}: this is a kernel, not a program file; write one with: paretune init {0}", name);
+    if (among(path.extension().string(), {".cl", ".c", ".cpp", ".cc"})) {
+        throw InputError("{0}: this is a source, not a program file; write one with: paretune init {0}", name);
+    }
+    if (!fs::exists(path, error) && is_file(fs::path(path) += ".json")) {
+        throw InputError("the program \"{0}\" is neither a file nor bundled; did you mean {0}.json?", name);
     }
     if (!fs::exists(path, error) && name.find_first_of("./") == std::string::npos) {
         throw InputError("the program \"{}\" is neither a file nor bundled; {}", name, suggest(name, bundled));
@@ -57,6 +64,10 @@ fs::path locate(std::string_view name) {
 Program load(std::string_view name) {
     const fs::path file = locate(name);
     const std::unique_ptr<const Node> root = Node::parse_file(file);
+    if (is_file(fs::path(name) / "bundle.json")) {
+        // A mere query loads it.
+        require_installed_compilers(*root);
+    }
     if (is_t1(*root)) {
         return read_t1(*root, file);
     }

@@ -92,9 +92,9 @@ public:
                 parameters_.push_back({.column = column});
             } else if (is_label(name)) {
                 label_columns_.push_back(column);
-            } else if (name == "measured_at") {
+            } else if (folded(name) == "measuredat") {
                 date_column_ = column;
-            } else if (!name.empty() && name != "time" && name != "id") {
+            } else if (!name.empty() && name != "time" && folded(name) != "id") {
                 result_.metrics.push_back({name});
                 metric_columns_.push_back(column);
             }
