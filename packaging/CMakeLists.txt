@@ -5,23 +5,28 @@ get_property(executables GLOBAL PROPERTY PARETUNE_EXECUTABLES)
 install(TARGETS paretune ${executables} DESTINATION bin)
 foreach(folder IN ITEMS datasets kernels meta programs)
     install(DIRECTORY ${PROJECT_SOURCE_DIR}/${folder} DESTINATION share/paretune
-            FILES_MATCHING REGEX "\\.(json|cl|c|h)$" PATTERN cli EXCLUDE PATTERN programs/host EXCLUDE)
+            REGEX "(\\.[ch]pp|\\.cmake|/CMakeLists\\.txt|/cli)$" EXCLUDE)
 endforeach()
-install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/ARCHITECTURE.md TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples TYPE DOC)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME paretune)
 
 add_custom_command(OUTPUT paretune.1.gz DEPENDS paretune write-manual VERBATIM
                    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/write-manual $<TARGET_FILE:paretune> paretune.1.gz)
-add_custom_target(manual ALL DEPENDS paretune.1.gz)
+add_custom_command(OUTPUT changelog.gz DEPENDS ${PROJECT_SOURCE_DIR}/CHANGELOG.md VERBATIM
+                   COMMAND gzip -9nc ${PROJECT_SOURCE_DIR}/CHANGELOG.md > changelog.gz)
+add_custom_target(installable ALL DEPENDS paretune.1.gz changelog.gz ${executables})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/paretune.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/changelog.gz TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The Paretune project")
+set(CPACK_PACKAGE_CONTACT "The Paretune authors <paretune@example.org>" CACHE STRING "Who maintains the package")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "OpenCL autotuner and crowd-benchmarking framework")
 set(CPACK_PACKAGE_DESCRIPTION "Finds the best flags, work sizes and algorithm knobs for a kernel or a whole
 program, proves the winner by measuring it again, and shares the results.")
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
+    WORLD_READ WORLD_EXECUTE)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
