@@ -88,15 +88,22 @@ def server(folder: Path) -> Iterator[str]:
 
 
 def compare(devices: list[Space], budget: int, seed: int) -> list[tuple[int, int]]:
-    """For each device, alone and after the next two. Each of those contributes the campaign that it ran alone."""
+    """For each device, alone and after the next two. Each of those contributes the campaign that it ran alone.
+
+    Where only two devices were recorded, both contributors have the other one.
+    """
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         early = [User(folder, space) for space in devices]
         alone = [user.measurements_to_win(budget, seed) for user in early]
+        if len(devices) == 2:
+            early += [User(folder, space) for space in devices]
+            for user in early[2:]:
+                user.measurements_to_win(budget, seed + 1000)
         helped = []
         for place, space in enumerate(devices):
             with server(folder) as url:
-                for step in (1, 2):
+                for step in (1, 3) if len(devices) == 2 else (1, 2):
                     early[(place + step) % len(early)].run("push", "--server", url)
                 third = User(folder, space)
                 third.run("pull", "--server", url)
@@ -112,12 +119,17 @@ def main() -> None:
     options = parser.parse_args()
     spaces = shared_spaces()
     print("| third user's device | alone | after pulling | share |\n|---|---|---|---|")
+    shares = []
     for kernel in options.kernels:
         devices = [space for space in spaces if space.kernel == kernel]
+        # A recording that was cut short would pass off the missing configurations as failures.
+        devices = [space for space in devices if len(space.times) == max(len(one.times) for one in devices)]
         by_seed = [compare(devices, options.budget, seed) for seed in range(options.seeds)]
         for space, pairs in zip(devices, zip(*by_seed, strict=True), strict=True):
             alone, helped = (statistics.median(column) for column in zip(*pairs, strict=True))
-            print(f"| {space.name} | {alone} | {helped} | {helped / alone:.2f} |", flush=True)
+            shares.append(helped / alone)
+            print(f"| {space.name} | {alone} | {helped} | {shares[-1]:.2f} |", flush=True)
+    print(f"median {statistics.median(shares):.2f}, geometric mean {statistics.geometric_mean(shares):.2f}")
 
 
 if __name__ == "__main__":

@@ -32,7 +32,8 @@ TEST_CASE("a build that never ends is a timeout, and a refused option a failed b
     CHECK(tuned["failures"] == Json{{"build_failed", 1}, {"timeout", 1}});
     const std::string table = author.attempt("results").out;
     CHECK_CONTAINS(table, "the build took over 10 s; --build-timeout allows more");
-    CHECK_CONTAINS(table, "unknown argument: '-cl-no'");
+    // Once as the configuration, and once in the driver's own words.
+    CHECK(table.find("-cl-no") < table.rfind("-cl-no"));
     CHECK(author.sweep({"--build-timeout", "10s"})["measured"] == 0);
 }
 
@@ -185,8 +186,8 @@ TEST_CASE("fast but useless is not recommended, and --require picks from the fro
 
 TEST_CASE("awkward sizes are skipped with the reason and the remedy, and a constraint sees the size") {
     const Author author("y[i] = i;", R"({
-        "sizes": {"N": 500}, "parameters": {"P": [16, 10, 7, 8192]}, "constraints": ["N % P != 3"],
-        "buffers": {"y": {"count": 8192, "fill": 0}},
+        "sizes": {"N": 500}, "parameters": {"P": [16, 10, 7, 65536]}, "constraints": ["N % P != 3"],
+        "buffers": {"y": {"count": 65536, "fill": 0}},
         "steps": [{"kernel": "k", "global": ["N if P < N else P"], "local": ["P"], "args": ["y", {"int": 0}]}]})");
     const Json tuned = author.sweep();
     CHECK(tuned["best"]["config"]["P"] == 10);

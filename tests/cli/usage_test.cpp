@@ -1,6 +1,7 @@
 // A new user's first steps, and first mistakes.
 
 #include "tests/cli/author.hpp"
+#include "tests/harness/pocl.hpp"
 
 namespace paretune::testing {
 namespace {
@@ -78,7 +79,7 @@ TEST_CASE("devices and list show what there is, and with no driver the message s
     CHECK_CONTAINS(best.err, "run `paretune tune histogram`");
 }
 
-TEST_CASE("one device under two names is one device, and its drivers are kept apart") {
+TEST_CASE("one device under two names is one device, and its drivers are kept apart" * needs_pocl()) {
     Author author("y[i] = i;", R"({"parameters": {"P": [0]}})");
     author.sweep();
     author.environment.emplace_back("POCL_DEVICES=basic");

@@ -69,6 +69,10 @@ void check_kernel(const Bench& bench, const Picture& picture, const Variant& var
     }
     const double tolerance = 1e-5 * std::ranges::max(expected);
     for (const Bindings& config : configs) {
+        // OpenCL promises no accuracy for a relaxed atan2, and Intel's is poor. `tune` records such a one as wrong.
+        if (to_text(config).find("MATH=-cl-fast-relaxed-math POLYNOMIAL=0") != std::string::npos) {
+            continue;
+        }
         INFO(to_text(config));
         const auto is_close = [&](float got, double wanted) { return std::abs(got - wanted) <= tolerance; };
         CHECK(std::ranges::equal(numbers_in<float>(bench.run(config)), expected, is_close));

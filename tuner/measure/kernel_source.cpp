@@ -207,7 +207,11 @@ std::string first_error(std::string_view log) {
     for (std::size_t at = 0; (at = line.find(" <Spelling=")) != std::string::npos;) {
         line.erase(at, std::min(line.find('>', at), line.size() - 1) - at + 1);
     }
-    return line.substr(line.starts_with("error: ") ? 7 : 0, 400);
+    // Drivers put this word before the place or after it.
+    if (const std::size_t word = line.find("error: "); word == 0 || line.find(": error: ") + 2 == word) {
+        line.erase(word, std::string_view("error: ").size());
+    }
+    return line.substr(0, 400);
 }
 
 } // namespace paretune::measure

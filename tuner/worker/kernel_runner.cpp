@@ -80,8 +80,11 @@ void KernelRunner::build(const std::string& unit, const std::string& source, con
     const std::string all_options = options + " -cl-kernel-arg-info";
     if (const cl_int code = clBuildProgram(built(), 1, &device_(), all_options.c_str(), nullptr, nullptr);
         code != CL_SUCCESS) {
-        const std::string log = built.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_);
-        throw Failure{Status::build_failed, log + "\n" + describe(cl::Error(code, "clBuildProgram"))};
+        std::string log = built.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_);
+        // Intel names a refused option on a last line that does not say "error", so the code must not displace it.
+        log.erase(log.find_last_not_of(" \n") + 1);
+        const char* const joint = log.empty() ? "" : code == CL_INVALID_BUILD_OPTIONS ? "; " : "\n";
+        throw Failure{Status::build_failed, log + joint + describe(cl::Error(code, "clBuildProgram"))};
     }
     units_[unit] = built;
 }
