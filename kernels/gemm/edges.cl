@@ -1,6 +1,9 @@
 // Access to rows that may end within a vector.
 
 #define RARE static __attribute__((noinline))
+#define UNROLLED _Pragma("unroll")
+// PoCL may break vstoren into pieces, as it does vloadn.
+#define STORE_FLOATS(vector, address) (((global UnalignedFloats*)(address))->value = (vector))
 
 RARE floatn load_part(global const float* from, int count) {
     float lanes[LANES] = {0};
@@ -28,7 +31,7 @@ INLINE floatn load_some(global const float* from, int left) {
 
 INLINE void store_some(floatn vector, global float* to, int left) {
     if (left >= LANES) {
-        STORE(vector, to);
+        STORE_FLOATS(vector, to);
     } else if (LANES > 1 && left > 0) {
         store_part(vector, to, left);
     }

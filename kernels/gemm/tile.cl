@@ -13,7 +13,6 @@
 #define A_BLOCK (STAGED == 2 ? TILE_M * A_PITCH : 1)
 #define B_BLOCK (STAGED ? DEPTH * TILE_N / LANES : 1)
 
-#define UNROLLED _Pragma("unroll")
 #define EACH_ROW UNROLLED for (int r = 0; r < ROWS; ++r)
 #define EACH_VECTOR UNROLLED for (int v = 0; v < VECTORS; ++v)
 

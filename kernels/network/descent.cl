@@ -14,13 +14,13 @@ INLINE floatn accelerate(floatn gradient, float momentum, float clip, global flo
     floatn velocity = momentum * LOAD_FLOATS(stored) + limit(gradient, -clip, clip);
     // Without a gradient it would fade into the subnormal numbers.
     velocity = fabs(velocity) < 1e-20f ? (floatn)0 : velocity;
-    STORE(velocity, stored);
+    STORE_FLOATS(velocity, stored);
     return velocity;
 }
 
 INLINE void move(floatn velocity, float rate, float decay, global float* stored) {
     const floatn weight = LOAD_FLOATS(stored);
-    STORE(weight - rate * (velocity + decay * weight), stored);
+    STORE_FLOATS(weight - rate * (velocity + decay * weight), stored);
 }
 
 // `count` is a multiple of STRIPE_LANES.
@@ -54,8 +54,9 @@ kernel void quantize(int stripes, global const int* starts, global const float* 
     floatn negatives = 0;
     for (int row = 0; row < rows; ++row) {
         const int at = first + row * STRIPE_LANES;
-        const floatn owed = accelerate(LOAD_FLOATS(gradient + at), momentum, clip, velocities + at) + LOAD_FLOATS(errors + at);
-        STORE(owed, errors + at);
+        const floatn velocity = accelerate(LOAD_FLOATS(gradient + at), momentum, clip, velocities + at);
+        const floatn owed = velocity + LOAD_FLOATS(errors + at);
+        STORE_FLOATS(owed, errors + at);
         low += owed < 0 ? owed : (floatn)0;
         high += owed < 0 ? (floatn)0 : owed;
         negatives += owed < 0 ? (floatn)1 : (floatn)0;
@@ -71,7 +72,7 @@ kernel void quantize(int stripes, global const int* starts, global const float* 
             const int at = first + row * STRIPE_LANES;
             const floatn owed = LOAD_FLOATS(errors + at);
             signs |= owed < 0 ? (uintn)(1u << row % 32) : (uintn)0;
-            STORE(owed - (owed < 0 ? low : high), errors + at);
+            STORE_FLOATS(owed - (owed < 0 ? low : high), errors + at);
         }
         STORE(signs, message + word * STRIPE_LANES);
     }

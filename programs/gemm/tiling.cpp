@@ -18,9 +18,10 @@ void Tiling::add_options(host::Arguments& arguments) {
 
 Tiling Tiling::settled(const host::Device& device) const {
     const int down = device.info<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE) >= 128 ? 16 : 4;
-    // Eight vectors of sums fit the registers of any CPU.
+    // Eight vectors of sums fit the registers of any CPU. One with the widest vectors has twice as many.
+    const int width = device.suitable_lanes();
     const Tiling usual =
-        device.is_cpu() ? Tiling{4, 2, device.suitable_lanes(), 8, 1, 0, 64} : Tiling{4, 1, 4, down, 8, 2, 16};
+        device.is_cpu() ? Tiling{width == 16 ? 8 : 4, 2, width, 8, 1, 0, 64} : Tiling{4, 1, 4, down, 8, 2, 16};
     Tiling result = *this;
     for (const auto field : {&Tiling::rows, &Tiling::vectors, &Tiling::lanes, &Tiling::wg_m, &Tiling::wg_n,
                              &Tiling::staged, &Tiling::depth}) {

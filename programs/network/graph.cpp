@@ -97,7 +97,7 @@ void Graph::fit(Shape input, int classes) {
         layer.fan_in = static_cast<int>(fan_in);
         layer.weights_at = total;
         layer.weight_count = static_cast<int>(count);
-        total += (layer.weight_count + weight_alignment - 1) / weight_alignment * weight_alignment;
+        total += (layer.weight_count + widest_vector - 1) / widest_vector * widest_vector;
     }
     weight_count = total;
     const Layer& last = layers.back();

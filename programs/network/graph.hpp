@@ -4,8 +4,8 @@
 
 namespace paretune::network {
 
-/// Each layer's weights are filled up to a multiple of this, which is the widest vector.
-constexpr int weight_alignment = 16;
+/// In floats. Each layer's weights are filled up to a multiple of it.
+constexpr int widest_vector = 16;
 
 /// In the order of kernels/network/activation.cl.
 enum class Activation { linear, relu, tanh, sigmoid };

@@ -1,5 +1,7 @@
 #include "programs/network/layers.hpp"
 
+#include "programs/network/convolution.hpp"
+
 #include <algorithm>
 
 namespace paretune::network {
@@ -7,74 +9,6 @@ namespace paretune::network {
 namespace {
 
 using Kind = Layer::Kind;
-
-/// Pictures whose pixels lie among zeros in larger ones.
-struct Frame {
-    Shape shape;
-    int top = 0;
-    int left = 0;
-    int row_gap = 1;
-    int column_gap = 1;
-};
-
-View put_in_frame(Wiring& wiring, Steps& steps, const View& values, Shape shape, const Frame& frame) {
-    if (frame.shape == shape && frame.row_gap == 1 && frame.column_gap == 1) {
-        return values;
-    }
-    Machine& machine = wiring.machine;
-    View framed = machine.zeros(wiring.batch * std::min(frame.shape.size(), std::int64_t{1} << 40));
-    const std::int64_t pitch = std::int64_t{frame.shape.width} * shape.channels;
-    const int pieces = frame.column_gap == 1 ? 1 : shape.width;
-    const int length = shape.width * shape.channels / pieces;
-    const Table starts = machine.grid({{wiring.batch, frame.shape.size()},
-                                       {shape.height, frame.row_gap * pitch},
-                                       {pieces, std::int64_t{frame.column_gap} * shape.channels}});
-    machine.copy(steps, {values, machine.grid({{starts.size, length}})},
-                 {framed + (frame.top * pitch + frame.left * shape.channels), starts}, length);
-    return framed;
-}
-
-/// A row for each window of each sample, and a column for each number under it.
-Matrix patches(Wiring& wiring, const View& values, Shape shape, Shape windows, Sweep down, Sweep across) {
-    const std::int64_t pitch = std::int64_t{shape.width} * shape.channels;
-    return {values,
-            wiring.machine.grid({{wiring.batch, shape.size()},
-                                 {windows.height, down.stride * pitch},
-                                 {windows.width, std::int64_t{across.stride} * shape.channels}}),
-            wiring.machine.grid({{down.size, pitch}, {std::int64_t{across.size} * shape.channels, 1}})};
-}
-
-/// A dense layer is the case of one pixel, with `in` as its channels.
-void wire_convolution(Wiring& wiring, Shape in) {
-    Machine& machine = wiring.machine;
-    const Port& input = wiring.inputs[0];
-    const Port& output = wiring.output;
-    const Shape out = output.shape;
-    const Sweep down = wiring.layer.down;
-    const Sweep across = wiring.layer.across;
-
-    const Shape padded{std::max(down.before + in.height, (out.height - 1) * down.stride + down.size),
-                       std::max(across.before + in.width, (out.width - 1) * across.stride + across.size), in.channels};
-    const View framed = put_in_frame(wiring, wiring.forward, input.values, in, {padded, down.before, across.before});
-    const Matrix windows = patches(wiring, framed, padded, out, down, across);
-    machine.multiply(wiring.forward, windows, wiring.weights, out.channels, output.values, Bias::add_last_row,
-                     {.activation = wiring.layer.activation});
-    machine.weigh(wiring.backward, windows, output.gradient, out.channels, wiring.gradients, Bias::sum_columns);
-    if (!input.wants_gradient()) {
-        return;
-    }
-    // The input's gradient is a convolution too, of the output's, spread out by the stride.
-    const Frame frame{{in.height + down.size - 1, in.width + across.size - 1, out.channels},
-                      down.size - 1 - down.before,
-                      across.size - 1 - across.before,
-                      down.stride,
-                      across.stride};
-    const View spread = put_in_frame(wiring, wiring.backward, output.gradient, out, frame);
-    const View turned =
-        machine.turn(wiring.backward, wiring.weights, down.size * across.size, in.channels, out.channels);
-    machine.multiply(wiring.backward, patches(wiring, spread, frame.shape, in, {down.size}, {across.size}), turned,
-                     in.channels, input.gradient, Bias::none, {input.adds});
-}
 
 void wire_pool(Wiring& wiring) {
     Machine& machine = wiring.machine;
@@ -207,7 +141,11 @@ void wire(Wiring& wiring) {
         wire_convolution(wiring, {1, 1, wiring.layer.fan_in});
         break;
     case Kind::convolution:
-        wire_convolution(wiring, wiring.inputs[0].shape);
+        if (wiring.pool != nullptr) {
+            wire_pooled_convolution(wiring);
+        } else {
+            wire_convolution(wiring, wiring.inputs[0].shape);
+        }
         break;
     case Kind::max_pool:
     case Kind::average_pool:

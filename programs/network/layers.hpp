@@ -21,6 +21,8 @@ struct Wiring {
     Machine& machine;
     const Layer& layer;
     int batch;
+    /// A max pool that this convolution does too. `output` is then the pool's.
+    const Layer* pool = nullptr;
     std::vector<Port> inputs;
     Port output;
     View weights;

@@ -10,21 +10,29 @@ namespace {
 
 constexpr const char* too_large = "lower --batch, or use smaller layers";
 
+std::string source_after_common(const std::string& own) {
+    return host::bundled_source("host", {"lanes"}) + host::bundled_source("gemm", {"edges"}) +
+           host::bundled_source("network", {"activation"}) + own;
+}
+
 } // namespace
 
 Machine::Machine(host::Device device, const gemm::Tiling& tiling, const std::vector<std::string>& flags)
-    : device_(std::move(device)), tiling_(tiling.settled(device_)) {
-    const std::string common = host::bundled_source("host", {"lanes"}) + host::bundled_source("gemm", {"edges"}) +
-                               host::bundled_source("network", {"activation"});
+    : device_(std::move(device)), tiling_(tiling.settled(device_)), flags_(flags) {
     // Two programs, so that other tiles leave the second in the driver's cache.
-    const std::string product = host::bundled_source("gemm", {"tile"}) + host::bundled_source("network", {"product"});
-    product_ = device_.build(common + product, tiling_.defines(), flags).kernel("product");
+    product_ = build("product", tiling_.defines(), host::bundled_source("gemm", {"tile"}));
     others_ =
-        device_.build(common + host::bundled_source("network", {"layers", "descent"}),
+        device_.build(source_after_common(host::bundled_source("network", {"layers", "descent"})),
                       {{"LANES", tiling_.lanes}, {"STRIPE_ROWS", stripe_rows}, {"STRIPE_LANES", stripe_lanes}}, flags);
 }
 
-const host::Kernel& Machine::find_kernel(const std::string& name) const {
+host::Kernel Machine::build(const std::string& name, const std::vector<host::Define>& defines,
+                            const std::string& prelude) const {
+    return device_.build(source_after_common(prelude + host::bundled_source("network", {name})), defines, flags_)
+        .kernel(name);
+}
+
+const host::Kernel& Machine::kernel(const std::string& name) const {
     if (!kernels_.contains(name)) {
         kernels_[name] = others_.kernel(name);
     }
@@ -43,9 +51,9 @@ int Machine::reserve(std::int64_t count) {
 }
 
 View Machine::zeros(std::int64_t count) {
-    const host::Buffer buffer = device_.buffer(reserve(count) * sizeof(float), too_large);
+    const host::Buffer buffer = device_.buffer((reserve(count) + widest_vector) * sizeof(float), too_large);
     device_.fill(buffer, 0.0F);
-    return {buffer};
+    return {{buffer.handle, count * sizeof(float)}};
 }
 
 Table Machine::table(const std::vector<int>& offsets) const {
@@ -88,21 +96,42 @@ void Machine::multiply(Steps& steps, const Matrix& a, const View& b, int n, cons
     multiply_slices(steps, a, b, n, c, bias, delivery, a.columns.size);
 }
 
-void Machine::weigh(Steps& steps, const Matrix& a, const View& outer, int n, const View& gradient, Bias bias) {
-    const Matrix transposed{a.values, a.columns, a.rows};
-    const int terms = a.rows.size;
-    const int count = (a.columns.size + (bias == Bias::sum_columns ? 1 : 0)) * n;
+View Machine::multiply_and_pool(Steps& steps, const Matrix& a, const Table& shifts, const View& b, int n, const View& c,
+                                Activation activation) {
+    const auto pitch = static_cast<int>(host::round_up(n, widest_vector));
+    View winners = zeros(std::int64_t{a.rows.size} * pitch);
+    // The maxima take registers too, so a narrow layer gets no vectors that it would leave empty.
+    gemm::Tiling tiling = tiling_;
+    tiling.vectors = std::min(tiling.vectors, (n - 1) / (tiling.wg_n * tiling.lanes) + 1);
+    const host::Kernel product = build("pooled_product", tiling.defines(), host::bundled_source("gemm", {"tile"}));
+    steps.emplace_back([=, this] {
+        device_.run(product, tiling.items(a.rows.size, n), tiling.group(), a.rows.size, n, a.columns.size,
+                    a.values.buffer, a.rows.buffer, a.columns.buffer, shifts.size, shifts.buffer, b.buffer, b.at,
+                    c.buffer, winners.buffer, pitch, activation);
+    });
+    return winners;
+}
+
+void Machine::sum_in_slices(Steps& steps, int terms, int count, const View& totals,
+                            const std::function<void(const View&, int, int)>& sum) {
     // A convolution has few weights with very many terms each. Slices give every core work that fits its cache.
     const int wanted = std::min(terms / 512, (1 << 20) / count);
     if (wanted < 2) {
-        multiply(steps, transposed, outer, n, gradient, bias, {});
+        sum(totals, terms, 1);
         return;
     }
     const int span = (terms + wanted - 1) / wanted;
     const int slices = (terms + span - 1) / span;
     const View partial = zeros(std::int64_t{slices} * count);
-    multiply_slices(steps, transposed, outer, n, partial, bias, {}, span);
-    launch(steps, "add_slices", vectors(count), 1, count, slices, partial.buffer, gradient.buffer, gradient.at);
+    sum(partial, span, slices);
+    launch(steps, "add_slices", vectors(count), 1, count, slices, partial.buffer, totals.buffer, totals.at);
+}
+
+void Machine::weigh(Steps& steps, const Matrix& a, const View& outer, int n, const View& gradient, Bias bias) {
+    const int count = (a.columns.size + (bias == Bias::sum_columns ? 1 : 0)) * n;
+    sum_in_slices(steps, a.rows.size, count, gradient, [&](const View& partial, int span, int) {
+        multiply_slices(steps, {a.values, a.columns, a.rows}, outer, n, partial, bias, {}, span);
+    });
 }
 
 View Machine::turn(Steps& steps, const View& weights, int taps, int inputs, int outputs) {

@@ -1,5 +1,7 @@
 #include "programs/network/replica.hpp"
 
+#include "programs/network/convolution.hpp"
+
 #include <algorithm>
 #include <numeric>
 #include <set>
@@ -43,7 +45,8 @@ Replica::Replica(const Model& model, const Training& training, const Setup& setu
     set_weights(model.weights);
     const View own_message = messages_ + std::int64_t{rank_} * message_words_;
     const View gradients = setup.bits == 1 ? machine_.zeros(weight_count_) : own_message;
-    wire_layers(model.graph, gradients);
+    // Following the winners takes less work, but leaves a GPU too few work-items.
+    wire_layers(model.graph, gradients, setup.fused < 0 ? machine_.device().is_cpu() : setup.fused == 1);
     machine_.launch(backward_, "cross_entropy", share_, 1, share_, model.graph.classes(), 1.0F / training.batch,
                     scores_.values.buffer, input_.buffer, static_cast<int>(staging_.size() - share_),
                     scores_.gradient.buffer, losses_.buffer);
@@ -62,34 +65,45 @@ Replica::Replica(const Model& model, const Training& training, const Setup& setu
 }
 
 /// Leaves `backward_` in reverse order.
-void Replica::wire_layers(const Graph& graph, const View& gradients) {
+void Replica::wire_layers(const Graph& graph, const View& gradients, bool fuses) {
     // Going backwards, a layer's last reader comes first and overwrites its gradient. The others add to it.
     std::vector<std::size_t> last_reader(graph.layers.size());
+    std::vector<int> readers(graph.layers.size());
     for (std::size_t index = 0; index < graph.layers.size(); ++index) {
         for (const std::size_t input : graph.layers[index].inputs) {
             last_reader[input] = index;
+            ++readers[input];
         }
     }
-    std::vector<Port> ports = {{graph.input(), input_}};
+    std::map<std::size_t, Port> ports = {{0, {graph.input(), input_}}};
     for (std::size_t index = 1; index < graph.layers.size(); ++index) {
+        if (ports.contains(index)) {
+            continue; // A pool that its convolution has done.
+        }
         const Layer& layer = graph.layers[index];
         Wiring wiring{machine_, layer, share_};
         for (std::set<std::size_t> seen; const std::size_t input : layer.inputs) {
             wiring.inputs.push_back(ports[input]);
             wiring.inputs.back().adds = last_reader[input] != index || !seen.insert(input).second;
         }
-        wiring.output = {layer.shape, machine_.zeros(share_ * layer.shape.size())};
+        if (const Layer& reader = graph.layers[last_reader[index]];
+            fuses && readers[index] == 1 && takes_pool(layer, wiring.inputs[0], reader)) {
+            wiring.pool = &reader;
+        }
+        const std::size_t made = wiring.pool == nullptr ? index : last_reader[index];
+        const Shape shape = graph.layers[made].shape;
+        wiring.output = {shape, machine_.zeros(share_ * shape.size())};
         if (layer.weight_count > 0 || std::ranges::any_of(wiring.inputs, &Port::wants_gradient)) {
-            wiring.output.gradient = machine_.zeros(share_ * layer.shape.size());
+            wiring.output.gradient = machine_.zeros(share_ * shape.size());
         }
         wiring.weights = weights_ + layer.weights_at;
         wiring.gradients = gradients + layer.weights_at;
         wire(wiring);
-        ports.push_back(wiring.output);
+        ports[made] = wiring.output;
         forward_.insert(forward_.end(), wiring.forward.begin(), wiring.forward.end());
         backward_.insert(backward_.end(), wiring.backward.rbegin(), wiring.backward.rend());
     }
-    scores_ = ports.back();
+    scores_ = ports.rbegin()->second;
 }
 
 void Replica::load(const Samples& samples, std::span<const std::size_t> chosen) {
@@ -130,7 +144,7 @@ void Replica::receive(const Message& message, std::size_t sender) const {
 
 void Replica::descend(double rate) const {
     const auto run = [&](const char* name, std::int64_t length, int repeats, const auto&... more) {
-        machine_.run(name, machine_.vectors(length), repeats, static_cast<float>(rate),
+        machine_.run(machine_.kernel(name), machine_.vectors(length), repeats, static_cast<float>(rate),
                      static_cast<float>(training_.decay), replicas_, message_words_, messages_.buffer, weights_.buffer,
                      more...);
     };

@@ -13,6 +13,8 @@ struct Setup {
     std::vector<host::Device> devices;
     /// For each number of a gradient: 32 or 1.
     int bits = 32;
+    /// Whether a convolution does the max pool after it too: 1, 0, or -1 to suit each device.
+    int fused = -1;
     gemm::Tiling tiling;
     std::vector<std::string> flags;
 };
@@ -45,7 +47,7 @@ public:
     void set_weights(const std::vector<float>& weights) const;
 
 private:
-    void wire_layers(const Graph& graph, const View& gradients);
+    void wire_layers(const Graph& graph, const View& gradients, bool fuses);
     void load(const Samples& samples, std::span<const std::size_t> chosen);
 
     Machine machine_;

@@ -60,12 +60,14 @@ TEST_CASE("a model is trained on IDX files, saved, and used again") {
 
     const std::string model = read_file(folder.path() / "model", 1 << 20);
     folder.write("cut", model.substr(0, model.size() - 1));
-    for (const auto& [arguments, reason] : {std::pair{"evaluate cut .", "cut: it has 127 bytes of weights"},
-                                            {"evaluate graph.json .", "graph.json: it is not a saved model"},
-                                            {"evaluate model recall", "those trained on are 2 x 3 x 1"},
-                                            {"train graph.json --save no/model", "no/model: it cannot be written"},
-                                            {"train graph.json --devices 0 --replicas 2", "drop --replicas"},
-                                            {"train .", "layers[0]: a window of 3 x 3 does not fit"}}) {
+    for (const auto& [arguments, reason] :
+         {std::pair{"evaluate cut .", "cut: it has 127 bytes of weights"},
+          {"evaluate graph.json .", "graph.json: it is not a saved model"},
+          {"evaluate model recall", "those trained on are 2 x 3 x 1"},
+          {"train graph.json --save no/model", "no/model: it cannot be written"},
+          {"train graph.json --save graph.json", "it is the input, and would be lost"},
+          {"train graph.json --devices 0 --replicas 2", "drop --replicas"},
+          {"train .", "layers[0]: a window of 3 x 3 does not fit"}}) {
         const ShellResult result = network(folder, arguments);
         CHECK(result.status == 2);
         CHECK_CONTAINS(result.err, reason);

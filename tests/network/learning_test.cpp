@@ -40,7 +40,7 @@ std::vector<std::size_t> all_of(const Samples& samples) {
 }
 
 /// The kernels' loss and gradient against plain loops and their central differences.
-void check_gradient(const std::string& layers, Shape input, int count, const gemm::Tiling& tiling = {}) {
+void check_gradient(const std::string& layers, Shape input, int count, const gemm::Tiling& tiling = {}, int fused = 1) {
     INFO(layers);
     Model model = model_of(layers, input, 3);
     Random random(2);
@@ -49,7 +49,9 @@ void check_gradient(const std::string& layers, Shape input, int count, const gem
     }
     const Samples samples = noise(input, count);
     // One place in the batch stays empty, and a second pass must not see what the first left behind.
-    Replica replica(model, {.batch = count + 1}, setup_of(1, 32, tiling), 0);
+    Setup setup = setup_of(1, 32, tiling);
+    setup.fused = fused;
+    Replica replica(model, {.batch = count + 1}, setup, 0);
     replica.differentiate(samples, all_of(samples));
     std::vector<double> weights(model.weights.begin(), model.weights.end());
     CHECK(replica.take_loss() / count == doctest::Approx(plain_loss(model.graph, weights, samples)).epsilon(1e-4));
@@ -92,6 +94,16 @@ const std::string branches = R"({"type": "convolution", "name": "a", "filters": 
     {"type": "average_pool", "name": "e", "input": "a", "size": 3}, {"type": "concat", "inputs": ["c", "d", "e"]},
     {"type": "dense"})";
 
+/// Each convolution can do its pool's work. The first one's result has three readers, so their gradients add up.
+const std::string fusable = R"({"type": "convolution", "filters": 4, "size": [2, 3], "activation": "tanh"},
+    {"type": "max_pool", "name": "a", "size": [1, 2]},
+    {"type": "convolution", "name": "b", "filters": 17, "size": 3, "padding": "same", "activation": "relu"},
+    {"type": "convolution", "input": "a", "filters": 3, "size": [2, 1], "stride": [2, 1]},
+    {"type": "max_pool", "name": "c", "size": 2, "stride": [2, 3]},
+    {"type": "max_pool", "name": "d", "input": "b", "size": [3, 2], "stride": 3},
+    {"type": "average_pool", "name": "e", "input": "a", "size": [5, 2], "stride": 3},
+    {"type": "concat", "inputs": ["c", "d", "e"]}, {"type": "dense"})";
+
 const std::string dense = R"({"type": "dense", "units": 20, "activation": "tanh"}, {"type": "dense"})";
 
 std::vector<float> trained_weights(const Setup& setup, double& bytes) {
@@ -128,6 +140,15 @@ TEST_SUITE("tiny") {
         check_gradient(pictures, {6, 7, 2}, 1, tiling);
         check_gradient(R"({"type": "convolution", "filters": 3, "size": 1}, {"type": "average_pool", "size": 19})",
                        {19, 19, 1}, 2, tiling);
+    }
+
+    TEST_CASE("so they do whether or not a convolution does its pool's work") {
+        check_gradient(fusable, {6, 13, 1}, 2);
+        check_gradient(fusable, {6, 13, 1}, 2, {}, 0);
+        // With a GPU's tiles, and enough windows to be cut into slices.
+        check_gradient(R"({"type": "convolution", "filters": 3, "size": 1}, {"type": "max_pool", "size": [1, 2]},
+                       {"type": "average_pool", "size": 19})",
+                       {19, 38, 1}, 2, {2, 2, 4, 4, 2, 2, 8});
     }
 
     TEST_CASE("1-bit messages add up to the gradients, because their errors are fed back") {

@@ -19,6 +19,7 @@ void run(host::Arguments& arguments) {
     arguments.require("b");
     tiling.add_options(arguments);
     const std::vector<std::string> flags = arguments.parse();
+    host::check_outputs({output}, {a_file, b_file});
 
     const Matrix a = read_matrix(a_file);
     const Matrix b = read_matrix(b_file);

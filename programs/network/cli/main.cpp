@@ -34,6 +34,8 @@ void add_shared_options(host::Arguments& command, Options& options) {
     command.text("--devices", options.devices, "Run a replica on each of these: indices with commas, or \"all\"");
     command.number("--replicas", options.replicas, 1, 64,
                    "Without --devices: replicas, on the chosen device and the next ones of its platform in turn");
+    command.choice("--fused", options.setup.fused, {-1, 0, 1},
+                   "Do a convolution and its max pool as one; -1 suits the device");
     options.setup.tiling.add_options(command);
 }
 
@@ -85,19 +87,14 @@ double accuracy(const std::vector<int>& classes, const std::vector<int>& labels)
     return right / classes.size();
 }
 
-/// So that a mistyped path does not cost the whole training.
-void check_destination(const fs::path& file) {
-    if (!file.empty() && (is_directory(file) || !is_directory(absolute(file).parent_path()))) {
-        throw InputError("{}: it cannot be written; name a file in a folder that exists", file.string());
-    }
-}
-
 void train(Options& options) {
-    check_destination(options.model);
     Job job = open_job(options.graph);
     if (!options.data.empty()) {
         job.source = {.kind = Source::Kind::folder, .folder = options.data};
     }
+    const Source& source = job.source;
+    host::check_outputs({options.model},
+                        {options.graph, source.images[0], source.images[1], source.labels[0], source.labels[1]});
     Training& training = job.training;
     training.batch = options.batch != 0 ? options.batch : training.batch;
     training.epochs = options.epochs != 0 ? options.epochs : training.epochs;
@@ -131,7 +128,7 @@ void train(Options& options) {
 }
 
 void evaluate(Options& options) {
-    check_destination(options.predictions);
+    host::check_outputs({options.predictions}, {options.model, options.data, options.labels});
     const Model model = read_model(options.model);
     const bool is_idx = fs::is_regular_file(options.data) && !options.data.ends_with(".json");
     if (!is_idx && !options.labels.empty()) {
