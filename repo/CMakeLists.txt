@@ -1,3 +1,5 @@
 find_package(SQLiteCpp REQUIRED)
 find_package(SQLite3 REQUIRED)
+find_package(simdjson REQUIRED)
 paretune_module(repo paretune_support SQLiteCpp SQLite::SQLite3)
+target_link_libraries(paretune_repo PRIVATE simdjson::simdjson)

@@ -13,7 +13,7 @@ Glance glance(const Store& store, const StoredContext& context, std::size_t enou
         row.bind(1, context.key);
         row.bind(2, static_cast<std::int64_t>(enough));
         if (row.executeStep()) {
-            seen = {row.getColumn(0).getUInt(), bindings_in(row.getColumn(1).getText())};
+            seen = {row.getColumn(0).getUInt(), bindings_in(text_in(row, 1))};
         }
     });
     return seen;

@@ -125,7 +125,7 @@ public:
                 continue;
             }
             Solution solution = tally(candidate.votes, failed_for(candidate));
-            solution.config = bindings_in(candidate.config().c_str());
+            solution.config = bindings_in(candidate.config());
             const auto place = std::ranges::upper_bound(chosen, merit(solution), std::greater(), merit);
             chosen.insert(place, std::move(solution));
             chosen.resize(std::min(chosen.size(), most_solutions));
@@ -183,9 +183,7 @@ std::vector<Board> count_votes(const Store& store, std::vector<std::vector<const
                                const RankingQuery& query) {
     std::vector<Board> boards;
     naming_failures(store.file(), read_remedy, [&] {
-        // While a statement is under way all others see one state, and take no locks of their own.
-        SQLite::Statement snapshot(store.database(), "SELECT 1 FROM sqlite_schema");
-        snapshot.executeStep();
+        const Snapshot snapshot(store.database());
         Votes votes(store, query);
         for (std::vector<const StoredContext*>& group : groups) {
             boards.push_back(Poll(votes, std::move(group)).count(query.most_solutions));

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 namespace paretune::repo {
 namespace {
@@ -107,17 +108,24 @@ std::string ResultsCsv::row(const Context& context, const Result& result) const 
     return fmt::format("{},{}\r\n", line, csv_cell(result.id));
 }
 
-std::string results_csv(std::span<const History> histories) {
+std::string results_csv(std::size_t count, const std::function<History(std::size_t)>& history_at) {
     ResultsCsv table;
-    for (const History& history : histories) {
-        for (const Result& result : history.results) {
-            table.add_columns(history.context, result);
-        }
-    }
-    std::string text = table.heading();
-    for (const History& history : histories) {
-        for (const Result& result : history.results) {
-            text += table.row(history.context, result);
+    std::string text;
+    for (bool has_all_columns = false; !has_all_columns;) {
+        has_all_columns = true;
+        text = table.heading();
+        for (std::size_t place = 0; place < count; ++place) {
+            const auto [context, results] = history_at(place);
+            for (const Result& result : results) {
+                table.add_columns(context, result);
+            }
+            if (place == 0) {
+                text = table.heading();
+            }
+            has_all_columns = text.starts_with(table.heading());
+            for (const Result& result : has_all_columns ? std::span(results) : std::span<const Result>()) {
+                text += table.row(context, result);
+            }
         }
     }
     return text;

@@ -2,8 +2,8 @@
 
 #include "repo/result.hpp"
 
+#include <functional>
 #include <set>
-#include <span>
 
 namespace paretune::repo {
 
@@ -34,7 +34,8 @@ private:
     Names sizes_;
 };
 
-/// The whole table at once.
-std::string results_csv(std::span<const History> histories);
+/// The whole table of so many histories, of which only one is in memory at a time. They are asked for again if the
+/// first lacks some of the columns.
+std::string results_csv(std::size_t count, const std::function<History(std::size_t)>& history_at);
 
 } // namespace paretune::repo

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "repo/result.hpp"
+#include "repo/sql.hpp"
 #include "support/error.hpp"
-
-#include <SQLiteCpp/SQLiteCpp.h>
 
 #include <filesystem>
 #include <functional>
@@ -44,7 +43,8 @@ ResultRow row_of(const Result& result);
 Context context_in(SQLite::Statement& row, int first);
 ResultRow row_in(SQLite::Statement& row, int first);
 Result result_in(SQLite::Statement& row, int first);
-Bindings bindings_in(const char* json);
+Bindings bindings_in(std::string_view json);
+Metrics metrics_in(std::string_view json);
 
 constexpr std::string_view read_remedy = "restore the store from a copy, or name another with --store";
 

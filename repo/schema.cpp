@@ -63,6 +63,7 @@ constexpr std::array migrations{R"(
         WHERE trial != '';
     CREATE INDEX results_that_failed ON results (config, context, status, stopped_early) WHERE status != 'ok';
     CREATE TABLE synopses (fingerprint TEXT PRIMARY KEY, synopsis TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE extracts (context INTEGER PRIMARY KEY, latest INTEGER NOT NULL, extract TEXT NOT NULL);
 
     -- Others' results: which servers vouch for each, and which were taken back. A server calls itself 0.
     CREATE TABLE held (

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 #include <set>
+#include <unordered_map>
 
 namespace paretune::repo {
 namespace {
@@ -38,7 +39,24 @@ std::set<std::string_view> agreeing_references(std::span<const Result> history) 
     return agreeing;
 }
 
+/// Hashes and compares configurations in place.
+struct ByConfig {
+    std::size_t operator()(const Result* result) const {
+        std::size_t hash = 0;
+        for (const Scalar& value : result->config | std::views::values) {
+            hash = (hash ^ std::hash<Scalar>()(value)) * 0x9e3779b97f4a7c15;
+            hash ^= hash >> 32;
+        }
+        return hash;
+    }
+    bool operator()(const Result* a, const Result* b) const { return a->config == b->config; }
+};
+
 } // namespace
+
+std::string_view failure_kind(const Result& result) {
+    return result.is_cut_short() ? "cut_short" : name_of(result.status);
+}
 
 bool supersedes(const Result& newer, const Result& older) {
     if (older.status == Status::wrong) {
@@ -74,9 +92,9 @@ std::vector<const Result*> trusted_results(std::span<const Result> history) {
 
 std::vector<const Result*> standing_results(std::span<const Result> history) {
     std::vector<const Result*> standing;
-    std::map<Bindings, std::size_t> places;
+    std::unordered_map<const Result*, std::size_t, ByConfig, ByConfig> places(history.size());
     for (const Result* result : trusted_results(history)) {
-        const auto [place, is_new] = places.try_emplace(result->config, standing.size());
+        const auto [place, is_new] = places.try_emplace(result, standing.size());
         if (is_new) {
             standing.push_back(result);
         } else if (supersedes(*result, *standing[place->second])) {

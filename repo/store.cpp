@@ -1,6 +1,7 @@
 #include "repo/store.hpp"
 
 #include "repo/appender.hpp"
+#include "repo/excerpt.hpp"
 #include "repo/schema.hpp"
 #include "support/error.hpp"
 
@@ -13,7 +14,6 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <thread>
 
 namespace paretune::repo {
@@ -78,7 +78,18 @@ Store::Store(fs::path file, Access access) : file_(std::move(file)) {
     }
 }
 
-Store::~Store() = default;
+Store::~Store() {
+    // A copy in memory is not worth it.
+    if (database_->getTotalChanges() == 0 || database_->getFilename() == ":memory:") {
+        return;
+    }
+    try {
+        prepare_excerpts(*this);
+    } catch (const RunError&) {
+        // They only save time, and a reader can make its own.
+        return;
+    }
+}
 
 void Store::open_for_writing() {
     const fs::path path = fs::absolute(file_);
@@ -107,8 +118,9 @@ void Store::open_for_reading() {
         // it must be told that it needs none.
         const bool has_log = fs::exists(path.string() + "-wal");
         const int mode = writable && !has_log ? SQLite::OPEN_READWRITE : SQLite::OPEN_READONLY;
-        auto stored = std::make_unique<SQLite::Database>(writable || has_log ? path.string() : immutable_uri(path),
-                                                         mode | SQLite::OPEN_URI, busy_timeout_ms);
+        auto stored =
+            std::make_unique<SQLite::Database>(writable || has_log ? path.string() : immutable_uri(path),
+                                               mode | SQLite::OPEN_URI | SQLite::OPEN_NOMUTEX, busy_timeout_ms);
         if (is_current(*stored, file_)) {
             database_ = std::move(stored);
             return;
@@ -142,55 +154,43 @@ std::vector<StoredContext> Store::contexts(const ContextFilter& filter) const {
     for (const auto& [column, value] : wanted) {
         conditions += value.empty() ? "" : fmt::format(" AND {0} = :{0}", column);
     }
-    std::vector<StoredContext> found;
+    std::vector<StoredContext> unsorted;
+    std::vector<std::pair<std::int64_t, std::size_t>> order;
     naming_failures(file_, read_remedy, [&] {
-        SQLite::Statement row(*database_,
-                              fmt::format("SELECT context, (SELECT max(sequence) FROM results WHERE results.context = "
-                                          "contexts.context) AS latest, {} FROM contexts LEFT JOIN contributors USING "
-                                          "(source) WHERE latest IS NOT NULL {} ORDER BY latest",
-                                          context_columns, conditions));
+        SQLite::Statement row(*database_, fmt::format("SELECT context, (SELECT max(sequence) FROM results WHERE "
+                                                      "results.context = contexts.context), {} FROM contexts LEFT JOIN "
+                                                      "contributors USING (source) WHERE 1 {}",
+                                                      context_columns, conditions));
         for (const auto& [column, value] : wanted) {
             if (!value.empty()) {
                 row.bind(fmt::format(":{}", column), value);
             }
         }
         while (row.executeStep()) {
-            found.push_back({row.getColumn(0).getInt64(), context_in(row, 2)});
+            if (const std::int64_t latest = row.getColumn(1).getInt64(); latest != 0) {
+                order.emplace_back(latest, unsorted.size());
+                unsorted.push_back({row.getColumn(0).getInt64(), context_in(row, 2)});
+            }
         }
     });
+    // SQLite would sort whole rows.
+    std::ranges::sort(order);
+    std::vector<StoredContext> found;
+    found.reserve(order.size());
+    for (const auto& [latest, place] : order) {
+        found.push_back(std::move(unsorted[place]));
+    }
     return found;
 }
 
 std::vector<History> Store::histories(std::span<const StoredContext> contexts) const {
-    // A renamed dataset or program continues the same history.
-    std::vector<std::pair<Context, std::vector<std::int64_t>>> groups;
-    std::multimap<std::string_view, std::size_t> groups_by_source;
-    for (const auto& [key, context] : contexts) {
-        const auto [first, last] = groups_by_source.equal_range(context.origin.source);
-        auto same = std::find_if(first, last, [&](auto& old) { return groups[old.second].first.same_as(context); });
-        if (same == last) {
-            same = groups_by_source.emplace(context.origin.source, groups.size());
-            groups.emplace_back();
-        }
-        groups[same->second].first = context;
-        groups[same->second].second.push_back(key);
-    }
     std::vector<History> found;
-    naming_failures(file_, read_remedy, [&] {
-        for (auto& [context, keys] : groups) {
-            SQLite::Statement row(*database_,
-                                  fmt::format("SELECT {} FROM results WHERE context IN ({}) ORDER BY sequence",
-                                              result_columns, fmt::join(keys, ",")));
-            History history{std::move(context)};
-            while (row.executeStep()) {
-                history.results.push_back(result_in(row, 0));
-            }
-            if (!history.results.empty()) {
-                found.push_back(std::move(history));
-            }
+    for (const UnreadHistory& unread : unread_histories(*this, contexts)) {
+        // Another process may have pulled their retraction meanwhile.
+        if (History history = read_history(*this, unread); !history.results.empty()) {
+            found.push_back(std::move(history));
         }
-    });
-    std::ranges::stable_sort(found, {}, [](const History& history) { return history.results.back().measured_at; });
+    }
     return found;
 }
 

@@ -47,6 +47,27 @@ std::string imported_fingerprint(std::string_view program, std::vector<std::stri
     return content_hash(dump(Json::array({"imported", program, parameters})));
 }
 
+Synopsis synopsis_from_results(const Store& store, const std::string& fingerprint, Reach reach) {
+    Synopsis synopsis;
+    const auto add = [&](std::string_view columns, std::string_view source) {
+        SQLite::Statement row(store.database(), fmt::format("SELECT {} FROM {}", columns, source));
+        for (with(row, fingerprint); row.executeStep();) {
+            synopsis.add({.config = bindings_in(text_in(row, 0)), .metrics = metrics_in(text_in(row, 1))});
+        }
+    };
+    naming_failures(store.file(), read_remedy, [&] {
+        if (reach == Reach::all) {
+            return add("config, metrics", "contexts CROSS JOIN results USING (context) WHERE fingerprint = ?");
+        }
+        add("config, metrics",
+            "(SELECT context AS one FROM contexts WHERE fingerprint = ? LIMIT 50) CROSS JOIN results "
+            "ON sequence IN (SELECT sequence FROM results WHERE context = one LIMIT 10)");
+        add("DISTINCT config, '{}'", "contexts CROSS JOIN results INDEXED BY results_in_trials USING (context) "
+                                     "WHERE fingerprint = ? AND trial != ''");
+    });
+    return synopsis;
+}
+
 std::optional<Synopsis> stored_synopsis(const Store& store, const std::string& fingerprint) {
     std::optional<Synopsis> synopsis;
     naming_failures(store.file(), read_remedy, [&] {

@@ -29,7 +29,15 @@ struct Synopsis {
 /// Imported results have no source, so all that tells their programs apart is the name and the parameters' names.
 std::string imported_fingerprint(std::string_view program, std::vector<std::string> parameters);
 
+/// Which results a synopsis is made from.
+enum class Reach {
+    /// Those that rankings can name, and a few others. It is quick in any store.
+    trials,
+    all
+};
+
 /// Throw RunError.
+Synopsis synopsis_from_results(const Store& store, const std::string& fingerprint, Reach reach);
 std::optional<Synopsis> stored_synopsis(const Store& store, const std::string& fingerprint);
 void merge_synopsis(Store& store, const std::string& fingerprint, const Synopsis& synopsis);
 

@@ -1,24 +1,38 @@
 #include "repo/votes.hpp"
 
 #include "repo/front.hpp"
+#include "repo/json_text.hpp"
+#include "repo/sql.hpp"
 
-#include <SQLiteCpp/SQLiteCpp.h>
+#include <charconv>
 
 namespace paretune::repo {
+namespace {
+
+/// The number after `key` in stored metrics, which have no spaces and no text but their keys. Parsing all of them
+/// would be most of a ranking's time.
+std::optional<double> number_after(std::string_view key, std::string_view metrics) {
+    for (std::size_t at = metrics.find(key, 1); at != std::string_view::npos; at = metrics.find(key, at + 1)) {
+        if (double value = 0;
+            (metrics[at - 1] == ',' || at == 1) &&
+            std::from_chars(metrics.begin() + at + key.size(), metrics.end(), value).ec == std::errc()) {
+            return value;
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace
 
 Votes::Votes(const Store& store, const RankingQuery& query)
-    : maximize_(query.maximize),
+    : key_(json_text(query.metric) + ':'), maximize_(query.maximize),
       in_trials_(std::make_unique<SQLite::Statement>(
-          store.database(), "SELECT trial, baseline, config, id, metrics ->> ?2 FROM results "
+          store.database(), "SELECT trial, baseline, config, id, metrics FROM results "
                             "INDEXED BY results_in_trials WHERE context = ?1 AND trial != '' AND status = 'ok' "
                             "ORDER BY trial DESC, baseline DESC")),
       failed_(std::make_unique<SQLite::Statement>(
           store.database(), "SELECT context, status = 'timeout' FROM results INDEXED BY results_that_failed "
-                            "WHERE config = ? AND status != 'ok' AND NOT (status = 'timeout' AND stopped_early)")) {
-    // A JSON path cannot spell a quotation mark, so such a name finds nothing.
-    const bool has_path = query.metric.find('"') == std::string::npos;
-    in_trials_->bind(2, "$.\"" + (has_path ? query.metric : " ") + "\"");
-}
+                            "WHERE config = ? AND status != 'ok' AND NOT (status = 'timeout' AND stopped_early)")) {}
 
 Votes::~Votes() = default;
 
@@ -31,19 +45,19 @@ std::vector<Comparison> Votes::comparisons(std::int64_t context) {
     double baseline = 0;
     const double sign = maximize_ ? -1 : 1;
     while (row.executeStep()) {
-        const SQLite::Column value = row.getColumn(4);
-        if (value.isNull()) {
+        const std::optional<double> value = number_after(key_, text_in(row, 4));
+        if (!value) {
             continue;
         }
         const bool is_baseline = row.getColumn(1).getInt() != 0;
-        if (const std::string_view its_trial = row.getColumn(0).getText(); is_baseline) {
+        if (const std::string_view its_trial = text_in(row, 0); is_baseline) {
             trial = its_trial;
-            baseline = value.getDouble();
+            baseline = *value;
         } else if (its_trial != trial) {
             continue;
         }
-        found.push_back({row.getColumn(2).getText(), advantage(sign * value.getDouble(), sign * baseline),
-                         value.getDouble(), is_baseline, row.getColumn(3).getText()});
+        found.push_back({std::string(text_in(row, 2)), advantage(sign * *value, sign * baseline), *value, is_baseline,
+                         std::string(text_in(row, 3))});
     }
     return found;
 }

@@ -38,6 +38,8 @@ public:
     const std::vector<Failure>& failures(const std::string& config);
 
 private:
+    /// The metric's name as stored metrics spell it, with its colon.
+    std::string key_;
     bool maximize_;
     std::unique_ptr<SQLite::Statement> in_trials_;
     std::unique_ptr<SQLite::Statement> failed_;

@@ -1,8 +1,8 @@
 #include "repo/server/administration.hpp"
 
 #include "repo/server/log.hpp"
+#include "repo/sql.hpp"
 #include "repo/sync/checks.hpp"
-#include "repo/sync/sql.hpp"
 #include "support/files.hpp"
 #include "support/hash.hpp"
 
@@ -12,8 +12,8 @@
 namespace paretune::server {
 namespace {
 
-using sync::execute;
-using sync::with;
+using repo::execute;
+using repo::with;
 
 void changing(repo::Store& store, const std::function<void()>& action) {
     repo::naming_failures(store.file(), "nothing was changed", [&] {

@@ -1,6 +1,7 @@
 #include "repo/server/api.hpp"
 
 #include "repo/server/log.hpp"
+#include "repo/sync/address.hpp"
 #include "support/files.hpp"
 #include "support/gzip.hpp"
 
@@ -135,6 +136,11 @@ std::optional<Refusal> Api::objection(const Request& request) const {
         return Refusal(status::wrong_method,
                        fmt::format("this path takes only {}; see /api/v1/openapi.json", takes_posts ? "POST" : "GET"));
     }
+    // A web page can make its own name point at this machine, but not hide that name.
+    if (settings_.access == Access::local && (request.is_forwarded || !sync::names_loopback(request.host))) {
+        return Refusal(status::forbidden, "this server answers only as localhost, and not through a proxy, until its "
+                                          "operator has chosen between --invited and --open");
+    }
     if (!takes_posts) {
         return std::nullopt;
     }
@@ -143,16 +149,12 @@ std::optional<Refusal> Api::objection(const Request& request) const {
         (!request.content_encoding.empty() && request.content_encoding != "gzip")) {
         return Refusal(status::wrong_type, "a body must have the type application/json, and be plain or gzipped");
     }
-    if (settings_.access == Access::local && request.is_forwarded) {
-        return Refusal(status::forbidden, "this server takes nothing through a proxy until its operator has chosen "
-                                          "between --invited and --open");
-    }
     return std::nullopt;
 }
 
 web::Page Api::get(const Request& request, const repo::Store& store) const {
     check_mark(request, store);
-    if (request.path == "/health" || request.path == "/api/v1/health") {
+    if (request.asks_for_health()) {
         return json_page(fmt::format(R"({{"status":"ok","mark":"{}"}})", Log(store).mark()));
     }
     if (request.path == "/api/v1/server") {
@@ -162,6 +164,9 @@ web::Page Api::get(const Request& request, const repo::Store& store) const {
         return json_page(Log(store).changes(position_after(request), parameter(request, "program")));
     }
     if (request.path == "/api/v1/contributions") {
+        if (parameter(request, "contributor").size() != sync::key_digits) {
+            throw Refusal(status::malformed, "name a contributor with ?contributor=KEY, in full");
+        }
         return json_page(to_json(Log(store).contributions(parameter(request, "contributor"), position_after(request),
                                                           parameter(request, "program"))));
     }

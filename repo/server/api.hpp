@@ -17,6 +17,10 @@ struct Request {
     /// Whether a proxy passed it on.
     bool is_forwarded = false;
     std::string body;
+    /// The name by which the client knows the server.
+    std::string host = "localhost";
+
+    bool asks_for_health() const { return path == "/health" || path == "/api/v1/health"; }
 };
 
 web::Page error_page(const sync::Refusal& refusal);

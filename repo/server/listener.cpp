@@ -52,6 +52,10 @@ Request request_on(MHD_Connection* connection, const char* method, const char* p
         .accepts_gzip = header(connection, "Accept-Encoding").find("gzip") != std::string::npos,
         .is_forwarded =
             !(forwarded_for(connection) + header(connection, "Forwarded") + header(connection, "X-Real-IP")).empty()};
+    // Only a client that is no browser can leave it out.
+    if (std::string host = header(connection, "Host"); !host.empty()) {
+        request.host = std::move(host);
+    }
     const auto note = [](void* parameters, MHD_ValueKind, const char* name, const char* value) {
         static_cast<web::Parameters*>(parameters)->insert_or_assign(name, value == nullptr ? "" : value);
         return MHD_YES;
@@ -159,10 +163,8 @@ private:
 
     std::optional<Refusal> objection(MHD_Connection* connection, const Request& request) {
         const sockaddr* peer = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
-        if (request.path.ends_with("/health") && request.method == "GET") {
-            return std::nullopt;
-        }
-        if (!rate_.admits(client_of(*peer, forwarded_for(connection), settings_.proxy), clock_.seconds())) {
+        if (!request.asks_for_health() &&
+            !rate_.admits(client_of(*peer, forwarded_for(connection), settings_.proxy), clock_.seconds())) {
             return Refusal(status::too_often, fmt::format("one address may make {} requests a second", settings_.rate));
         }
         if (std::strtoull(header(connection, "Content-Length").c_str(), nullptr, 10) > sync::largest_body) {

@@ -1,6 +1,6 @@
 #include "repo/server/log.hpp"
 
-#include "repo/sync/sql.hpp"
+#include "repo/sql.hpp"
 #include "support/hash.hpp"
 
 #include <unordered_set>
@@ -8,9 +8,9 @@
 namespace paretune::server {
 namespace {
 
-using sync::execute;
-using sync::first_value;
-using sync::with;
+using repo::execute;
+using repo::first_value;
+using repo::with;
 
 /// Puts a batch together again from its entry and from those of its results that are still there.
 class BatchReader {

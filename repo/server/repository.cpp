@@ -1,15 +1,15 @@
 #include "repo/server/repository.hpp"
 
 #include "repo/server/log.hpp"
+#include "repo/sql.hpp"
 #include "repo/sync/checks.hpp"
-#include "repo/sync/sql.hpp"
 #include "support/hash.hpp"
 
 namespace paretune::server {
 namespace {
 
-using sync::execute;
-using sync::first_value;
+using repo::execute;
+using repo::first_value;
 using sync::Holdings;
 using sync::Refusal;
 

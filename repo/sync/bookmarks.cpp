@@ -1,9 +1,13 @@
 #include "repo/sync/bookmarks.hpp"
 
-#include "repo/sync/sql.hpp"
+#include "repo/sql.hpp"
 
 namespace paretune::sync {
 namespace {
+
+using repo::execute;
+using repo::first_value;
+using repo::with;
 
 constexpr auto at_once = SQLite::TransactionBehavior::IMMEDIATE;
 

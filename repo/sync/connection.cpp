@@ -1,5 +1,6 @@
 #include "repo/sync/connection.hpp"
 
+#include "repo/sync/address.hpp"
 #include "repo/sync/replies.hpp"
 
 #include <curl/curl.h>
@@ -21,28 +22,6 @@ constexpr double longest_wait_when_asked = 300;
 
 using Text = std::unique_ptr<char, decltype(&curl_free)>;
 
-std::string full_url(const std::string& given, bool with_password) {
-    const bool is_local = given.starts_with("localhost") || given.starts_with("127.") || given.starts_with("[::1]");
-    const bool has_scheme = given.find("://") != std::string::npos;
-    const std::string text = (has_scheme ? "" : is_local ? "http://" : "https://") + given;
-    const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(curl_url(), curl_url_cleanup);
-    char* written = nullptr;
-    if (curl_url_set(url.get(), CURLUPART_URL, text.c_str(), 0) == CURLUE_OK) {
-        curl_url_set(url.get(), CURLUPART_QUERY, nullptr, 0);
-        curl_url_set(url.get(), CURLUPART_FRAGMENT, nullptr, 0);
-        if (!with_password) {
-            curl_url_set(url.get(), CURLUPART_USER, nullptr, 0);
-            curl_url_set(url.get(), CURLUPART_PASSWORD, nullptr, 0);
-        }
-        curl_url_get(url.get(), CURLUPART_URL, &written, CURLU_NO_DEFAULT_PORT);
-    }
-    std::string plain = written == nullptr ? "" : Text(written, curl_free).get();
-    if (!plain.starts_with("http://") && !plain.starts_with("https://")) {
-        throw InputError("--server {}: write the address as https://HOST or http://HOST:PORT", given);
-    }
-    return plain.erase(plain.find_last_not_of('/') + 1);
-}
-
 std::size_t collect(char* bytes, std::size_t /*one*/, std::size_t count, void* target) {
     std::string& body = *static_cast<std::string*>(target);
     body.append(bytes, count);
@@ -58,10 +37,6 @@ bool may_pass(CURLcode code) {
 }
 
 } // namespace
-
-std::string plain_url(const std::string& given) {
-    return full_url(given, false);
-}
 
 struct Connection::Handles {
     std::string base;
@@ -90,7 +65,8 @@ struct Connection::Handles {
         if (code == CURLE_PEER_FAILED_VERIFICATION) {
             throw RunError("{}: {}; if it has a private certificate, name that with --ca-file", url, message);
         }
-        if (code != CURLE_OK && !may_pass(code)) {
+        const bool proxy_refuses = info<long>(CURLINFO_HTTP_CONNECTCODE) / 100 == 4;
+        if (code != CURLE_OK && (!may_pass(code) || proxy_refuses)) {
             throw RunError("{}: {}", url, message);
         }
         if (code != CURLE_OK) {
@@ -109,7 +85,7 @@ struct Connection::Handles {
 };
 
 Connection::Connection(const ServerSettings& settings)
-    : settings_(settings), handles_(std::make_unique<Handles>(Handles{full_url(settings.url, true)})) {
+    : settings_(settings), handles_(std::make_unique<Handles>(Handles{full_url(settings.url)})) {
     const auto seconds = static_cast<long>(std::ceil(std::min(settings.timeout, 1e6)));
     handles_->set(CURLOPT_ERRORBUFFER, handles_->error.data());
     handles_->set(CURLOPT_WRITEFUNCTION, collect);
@@ -119,6 +95,10 @@ Connection::Connection(const ServerSettings& settings)
     handles_->set(CURLOPT_CONNECTTIMEOUT, seconds);
     handles_->set(CURLOPT_LOW_SPEED_TIME, seconds);
     handles_->set(CURLOPT_LOW_SPEED_LIMIT, 1000L);
+    // A proxy's localhost is another machine.
+    if (const std::string url = plain_url(settings.url); names_loopback(url.substr(url.find("://") + 3))) {
+        handles_->set(CURLOPT_PROXY, "");
+    }
     if (!settings.ca_file.empty()) {
         if (std::error_code error; !std::filesystem::is_regular_file(settings.ca_file, error)) {
             throw InputError("--ca-file {}: there is no such file; name one with PEM certificates", settings.ca_file);

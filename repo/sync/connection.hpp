@@ -4,9 +4,6 @@
 
 namespace paretune::sync {
 
-/// A server's address in its plain form, without a password. Throws InputError.
-std::string plain_url(const std::string& given);
-
 /// Requests to a server's API, tried again after a fault that may pass. Every request of the API is safe to repeat.
 /// They return the answer's body, throw Refusal for a 4xx status, and RunError once they give up.
 class Connection {

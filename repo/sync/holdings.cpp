@@ -1,9 +1,12 @@
 #include "repo/sync/holdings.hpp"
 
-#include "repo/sync/sql.hpp"
+#include "repo/sql.hpp"
 
 namespace paretune::sync {
 namespace {
+
+using repo::execute;
+using repo::with;
 
 const std::string delete_empty_contexts = "DELETE FROM contexts WHERE origin = 'pulled' AND "
                                           "NOT EXISTS (SELECT 1 FROM results WHERE results.context = contexts.context)";

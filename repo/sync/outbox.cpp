@@ -1,10 +1,13 @@
 #include "repo/sync/outbox.hpp"
 
+#include "repo/sql.hpp"
 #include "repo/sync/checks.hpp"
 #include "repo/sync/reader.hpp"
-#include "repo/sync/sql.hpp"
 
 namespace paretune::sync {
+
+using repo::first_value;
+using repo::with;
 
 std::string Outbox::objection(const repo::Context& context) const {
     try {

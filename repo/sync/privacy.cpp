@@ -139,15 +139,17 @@ std::vector<std::string> own_names() {
     if (const passwd* account = getpwuid(getuid())) {
         names.emplace_back(account->pw_name);
     }
-    for (const char* variable : {"USER", "LOGNAME", "SUDO_USER", "HOSTNAME"}) {
+    for (const char* variable : {"USER", "LOGNAME", "SUDO_USER"}) {
         if (const char* name = std::getenv(variable)) {
             names.emplace_back(name);
         }
     }
     utsname system{};
     uname(&system);
-    const std::string& host = names.emplace_back(system.nodename);
-    names.push_back(host.substr(0, host.find('.')));
+    for (const char* given : {system.nodename, std::getenv("HOSTNAME")}) {
+        const std::string host = given == nullptr ? "" : given;
+        names.insert(names.end(), {host, host.substr(0, host.find('.'))});
+    }
     return names;
 }
 

@@ -34,7 +34,8 @@ void pull_program(Session& session, const std::string& program, PullReport& repo
         Changes changes = read_changes(
             session.connection.get("changes", {{"after", std::to_string(after)}, {"program", program}, {"mark", mark}}),
             session.greeting.server, std::max(time_now(), session.greeting.time));
-        if (changes.more && changes.position <= after) {
+        const bool is_stuck = changes.position == after || (changes.accepted.empty() && changes.refused.empty());
+        if (changes.position < after || (changes.more && is_stuck)) {
             throw Refusal(status::malformed, "its list of changes goes round in a circle");
         }
         return changes;

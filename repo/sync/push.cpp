@@ -1,3 +1,4 @@
+#include "repo/sync/address.hpp"
 #include "repo/sync/outbox.hpp"
 #include "repo/sync/session.hpp"
 #include "support/gzip.hpp"

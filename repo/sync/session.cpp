@@ -1,6 +1,7 @@
 #include "repo/sync/session.hpp"
 
-#include "repo/sync/sql.hpp"
+#include "repo/sql.hpp"
+#include "repo/sync/address.hpp"
 #include "support/gzip.hpp"
 
 #include <fcntl.h>
@@ -11,6 +12,8 @@
 
 namespace paretune::sync {
 namespace {
+
+using repo::first_value;
 
 constexpr int most_restarts = 3;
 
@@ -84,7 +87,7 @@ std::vector<std::string> Session::contributions(const Identity& identity, const 
         page = read_contributions(connection.get(
             "contributions",
             {{"contributor", identity.contributor()}, {"program", program}, {"after", std::to_string(after)}}));
-        if (page.more && page.position <= after) {
+        if (page.more && (page.position <= after || page.ids.empty())) {
             throw Refusal(status::malformed, "its list of results goes round in a circle");
         }
         ids.insert(ids.end(), page.ids.begin(), page.ids.end());

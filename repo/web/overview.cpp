@@ -23,7 +23,7 @@ std::string edition_json(const Edition& edition, const repo::Context& context) {
 }
 
 /// The metrics of the latest successes in a few contexts.
-std::set<std::string> metrics_in(const repo::Store& store, std::span<const std::int64_t> keys) {
+std::set<std::string> latest_metrics(const repo::Store& store, std::span<const std::int64_t> keys) {
     constexpr std::size_t most_contexts = 50;
     SQLite::Statement row(store.database(), "SELECT key FROM (SELECT metrics FROM results WHERE context = ? ORDER BY "
                                             "sequence DESC LIMIT 5), json_each(metrics)");
@@ -98,7 +98,7 @@ Page program(const repo::Store& store, const Parameters& parameters) {
                                   {"edition", labelled(chosen)},
                                   {"devices", json_texts(devices)},
                                   {"contributors", json_list(nicknames, contributor)},
-                                  {"metrics", json_texts(metrics_in(store, chosen.keys))}}));
+                                  {"metrics", json_texts(latest_metrics(store, chosen.keys))}}));
 }
 
 Page leaderboard(const repo::Store& store, const Parameters& parameters) {
@@ -109,7 +109,8 @@ Page leaderboard(const repo::Store& store, const Parameters& parameters) {
     }
     const repo::RankingQuery query{.metric = lower.empty() && higher.empty() ? "time" : lower + higher,
                                    .maximize = !higher.empty()};
-    const std::vector<repo::Board> boards = repo::rank(store, selected_contexts(store, parameters), query);
+    const std::vector<repo::Board> boards =
+        repo::rank(store, contexts_at(store, selected_keys(store, parameters)), query);
     return json_page(json_object({{"metric", json_of(query.metric)},
                                   {"maximize", json_boolean(query.maximize)},
                                   {"boards", json_list(boards, board_json)}}));

@@ -14,6 +14,8 @@
 namespace paretune::web {
 namespace {
 
+using repo::text_in;
+
 /// The order of `repo::result_columns`.
 enum Column {
     id,
@@ -36,34 +38,28 @@ constexpr std::size_t rows_per_step = 5'000;
 constexpr std::size_t bytes_per_page = 1 << 20;
 constexpr std::size_t bytes_per_piece = 1 << 16;
 
-std::string_view text_at(SQLite::Statement& row, Column column) {
-    const SQLite::Column cell = row.getColumn(column);
-    const char* text = cell.getText();
-    return {text, static_cast<std::size_t>(cell.getBytes())};
-}
-
 /// The configuration, metrics and samples are stored as JSON. `extra` is the last member.
 std::string row_json(SQLite::Statement& row, std::string_view context, std::pair<std::string_view, Column> extra) {
-    const auto word = [&](Column column) { return fmt::format("\"{}\"", text_at(row, column)); };
+    const auto word = [&](Column column) { return fmt::format("\"{}\"", text_in(row, column)); };
     const auto flag = [&](Column column) { return json_boolean(row.getColumn(column).getInt() != 0); };
     return json_object({{"id", word(id)},
                         {"context", context},
-                        {"config", text_at(row, config)},
+                        {"config", text_in(row, config)},
                         {"status", word(status)},
-                        {"metrics", text_at(row, metrics)},
+                        {"metrics", text_in(row, metrics)},
                         {"stopped_early", flag(stopped_early)},
                         {"baseline", flag(baseline)},
-                        {extra.first, text_at(row, extra.second)}});
+                        {extra.first, text_in(row, extra.second)}});
 }
 
 std::string whole_json(SQLite::Statement& row, std::string_view context) {
     std::string text = row_json(row, context, {"samples", samples});
     text.back() = ',';
-    return text + json_object({{"stage", json_of(text_at(row, stage))},
+    return text + json_object({{"stage", json_of(text_in(row, stage))},
                                {"verified", json_boolean(row.getColumn(verified).getInt() != 0)},
-                               {"trial", json_of(text_at(row, trial))},
+                               {"trial", json_of(text_in(row, trial))},
                                {"deadline", json_number(row.getColumn(deadline))},
-                               {"measured_at", text_at(row, measured_at)}})
+                               {"measured_at", text_in(row, measured_at)}})
                       .substr(1);
 }
 
@@ -107,8 +103,8 @@ repo::ResultsCsv columns_of(const repo::Store& store, Walk walk) {
                 }
             };
         };
-        for_each_key(text_at(row, config), learn(parameter_names));
-        for_each_key(text_at(row, metrics), learn(metric_names));
+        for_each_key(text_in(row, config), learn(parameter_names));
+        for_each_key(text_in(row, metrics), learn(metric_names));
         const std::size_t columns = parameter_names.size() + metric_names.size();
         if (columns > most_columns) {
             throw Refusal(bad_request, fmt::format("these results would make over {} columns; choose a device or a "
@@ -150,9 +146,9 @@ Page results(const repo::Store& store, const Parameters& parameters) {
     Walk walk(store, parameters);
     std::vector<std::string> contexts;
     std::string rows = "[";
-    const repo::StoredContext* current = nullptr;
+    std::int64_t current = 0;
     walk.step(store, rows_per_step, [&](const repo::StoredContext& stored, SQLite::Statement& row) {
-        if (std::exchange(current, &stored) != &stored) {
+        if (std::exchange(current, stored.key) != stored.key) {
             contexts.push_back(json_of(stored.context));
         }
         rows += rows.size() == 1 ? "" : ",";

@@ -1,7 +1,6 @@
 #include "repo/web/selection.hpp"
 
 #include "repo/json_text.hpp"
-#include "repo/result_json.hpp"
 #include "repo/rows.hpp"
 #include "support/hash.hpp"
 
@@ -9,8 +8,6 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
-#include <unordered_map>
 
 namespace paretune::web {
 namespace {
@@ -18,22 +15,6 @@ namespace {
 std::string input_of(const std::string& dataset_hash, const std::string& sizes_json) {
     return content_hash(dataset_hash + sizes_json).substr(0, 16);
 }
-
-/// A crowd's contexts repeat a few sizes and platforms, and parsing is most of the cost of reading one.
-template <typename T>
-class Parsed {
-public:
-    const T& operator()(const char* json) {
-        const auto [found, is_new] = known_.try_emplace(json);
-        if (is_new) {
-            found->second = Json::parse(json).get<T>();
-        }
-        return found->second;
-    }
-
-private:
-    std::unordered_map<std::string, T> known_;
-};
 
 } // namespace
 
@@ -48,7 +29,8 @@ std::vector<Edition> editions_of(const repo::Store& store, const Parameters& par
     }
     struct Members {
         std::vector<std::int64_t> keys;
-        std::set<std::string> contributors;
+        /// Hashes of their keys.
+        std::vector<std::size_t> contributors;
     };
     std::map<std::array<std::string, 3>, Members> groups;
     SQLite::Statement row(
@@ -60,7 +42,7 @@ std::vector<Edition> editions_of(const repo::Store& store, const Parameters& par
     while (row.executeStep()) {
         Members& members = groups[{row.getColumn(1), row.getColumn(2), row.getColumn(3)}];
         members.keys.push_back(row.getColumn(0).getInt64());
-        members.contributors.insert(row.getColumn(4));
+        members.contributors.push_back(std::hash<std::string_view>()(repo::text_in(row, 4)));
     }
     if (groups.empty()) {
         throw Refusal(not_found, fmt::format("nobody has shared results of a program named \"{}\"", program));
@@ -68,7 +50,9 @@ std::vector<Edition> editions_of(const repo::Store& store, const Parameters& par
     std::vector<Edition> editions;
     editions.reserve(groups.size());
     for (auto& [name, members] : groups) {
-        editions.push_back({name[0], input_of(name[1], name[2]), std::move(members.keys), members.contributors.size()});
+        std::ranges::sort(members.contributors);
+        const std::size_t distinct = members.contributors.size() - std::ranges::unique(members.contributors).size();
+        editions.push_back({name[0], input_of(name[1], name[2]), std::move(members.keys), distinct});
     }
     std::ranges::sort(editions, std::greater(),
                       [](const Edition& edition) { return std::pair(edition.contributors, edition.keys.back()); });
@@ -93,37 +77,31 @@ std::vector<repo::StoredContext> contexts_at(const repo::Store& store, std::span
                                       "contexts USING (context) LEFT JOIN contributors USING (source)",
                                       repo::context_columns));
     row.bind(1, fmt::format("[{}]", fmt::join(keys, ",")));
-    Parsed<Bindings> sizes;
-    Parsed<repo::Platform> platform;
     std::vector<repo::StoredContext> contexts;
     contexts.reserve(keys.size());
     while (row.executeStep()) {
-        const auto text = [&](int column) { return row.getColumn(column).getText(); };
-        contexts.push_back({row.getColumn(0).getInt64(),
-                            {.program = text(1),
-                             .fingerprint = text(2),
-                             .dataset = text(3),
-                             .dataset_hash = text(4),
-                             .sizes = sizes(text(5)),
-                             .platform = platform(text(6)),
-                             .origin = {repo::origin_named(text(7)), text(8), text(9)}}});
+        contexts.push_back({row.getColumn(0).getInt64(), repo::context_in(row, 1)});
     }
     return contexts;
 }
 
-std::vector<repo::StoredContext> selected_contexts(const repo::Store& store, const Parameters& parameters) {
-    const std::vector<Edition> editions = editions_of(store, parameters);
-    std::vector<repo::StoredContext> contexts = contexts_at(store, chosen_edition(editions, parameters).keys);
+std::vector<std::int64_t> selected_keys(const repo::Store& store, const Parameters& parameters) {
+    std::vector<std::int64_t> keys = chosen_edition(editions_of(store, parameters), parameters).keys;
     const std::string device = value_of(parameters, "device");
     const std::string driver = value_of(parameters, "driver");
     const std::string contributor = value_of(parameters, "contributor");
-    std::erase_if(contexts, [&](const repo::StoredContext& stored) {
-        const repo::Context& context = stored.context;
-        return (!device.empty() && context.platform.device != device) ||
-               (!driver.empty() && context.platform.driver != driver) ||
-               (!contributor.empty() && context.origin.source != contributor);
-    });
-    return contexts;
+    if (device.empty() && driver.empty() && contributor.empty()) {
+        return keys;
+    }
+    SQLite::Statement row(store.database(), R"(
+        SELECT context FROM (SELECT value AS context FROM json_each(?1)) CROSS JOIN contexts USING (context)
+        WHERE (?2 = '' OR source = ?2) AND (?3 = '' OR platform ->> 'device' = ?3)
+            AND (?4 = '' OR platform ->> 'driver' = ?4))");
+    repo::with(row, fmt::format("[{}]", fmt::join(keys, ",")), contributor, device, driver);
+    for (keys.clear(); row.executeStep();) {
+        keys.push_back(row.getColumn(0).getInt64());
+    }
+    return keys;
 }
 
 } // namespace paretune::web

@@ -27,8 +27,8 @@ const Edition& chosen_edition(std::span<const Edition> editions, const Parameter
 /// The contexts with these keys, in their order.
 std::vector<repo::StoredContext> contexts_at(const repo::Store& store, std::span<const std::int64_t> keys);
 
-/// The chosen edition's contexts that agree with the parameters `device`, `driver` and `contributor`.
-std::vector<repo::StoredContext> selected_contexts(const repo::Store& store, const Parameters& parameters);
+/// Those of the chosen edition's keys that agree with the parameters `device`, `driver` and `contributor`.
+std::vector<std::int64_t> selected_keys(const repo::Store& store, const Parameters& parameters);
 
 std::string input_of(const repo::Context& context);
 

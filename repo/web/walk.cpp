@@ -37,8 +37,8 @@ std::pair<std::int64_t, std::int64_t> parse_position(std::string_view text) {
 } // namespace
 
 Walk::Walk(const repo::Store& store, const Parameters& parameters)
-    : contexts_(selected_contexts(store, parameters)), status_(value_of(parameters, "status")),
-      where_(value_of(parameters, "where")), remaining_(contexts_.size()) {
+    : program_(value_of(parameters, "program")), keys_(selected_keys(store, parameters)),
+      status_(value_of(parameters, "status")), where_(value_of(parameters, "where")), remaining_(keys_.size()) {
     try {
         if (!status_.empty()) {
             repo::status_named(status_);
@@ -51,8 +51,8 @@ Walk::Walk(const repo::Store& store, const Parameters& parameters)
     }
     if (const std::string after = value_of(parameters, "after"); !after.empty()) {
         const auto [key, sequence] = parse_position(after);
-        remaining_ = std::ranges::upper_bound(contexts_, key, {}, &repo::StoredContext::key) - contexts_.begin();
-        seen_from_ = remaining_ > 0 && contexts_[remaining_ - 1].key == key ? sequence : unstarted;
+        remaining_ = std::ranges::upper_bound(keys_, key) - keys_.begin();
+        seen_from_ = remaining_ > 0 && keys_[remaining_ - 1] == key ? sequence : unstarted;
     }
 }
 
@@ -64,11 +64,19 @@ void Walk::step(const repo::Store& store, std::size_t most, const Visitor& visit
                 SELECT 1 FROM json_each(config) AS held WHERE held.key = wanted.key AND held.atom = wanted.atom)) END
         FROM results WHERE context = ?1 AND sequence < ?2 ORDER BY sequence DESC)",
                                                         repo::result_columns));
+    SQLite::Statement place(store.database(),
+                            fmt::format("SELECT {} FROM contexts LEFT JOIN contributors USING (source) WHERE context = "
+                                        "? AND program = ? AND origin = 'pulled'",
+                                        repo::context_columns));
     const int passes = row.getColumnCount() - 1;
     row.bind(3, status_);
     row.bind(4, where_);
     for (; remaining_ > 0; --remaining_, seen_from_ = unstarted) {
-        const repo::StoredContext& context = contexts_[remaining_ - 1];
+        // Its results may have been withdrawn since the last step.
+        if (!repo::with(place, keys_[remaining_ - 1], program_).executeStep()) {
+            continue;
+        }
+        const repo::StoredContext context{keys_[remaining_ - 1], repo::context_in(place, 0)};
         row.reset();
         row.bind(1, context.key);
         row.bind(2, seen_from_);
@@ -83,7 +91,7 @@ void Walk::step(const repo::Store& store, std::size_t most, const Visitor& visit
 }
 
 std::string Walk::position() const {
-    return fmt::format("{}-{}", contexts_[remaining_ - 1].key, seen_from_);
+    return fmt::format("{}-{}", keys_[remaining_ - 1], seen_from_);
 }
 
 } // namespace paretune::web

@@ -17,7 +17,7 @@ public:
     /// The row holds `repo::result_columns`. Returns whether the step should go on.
     using Visitor = std::function<bool(const repo::StoredContext&, SQLite::Statement&)>;
 
-    /// Reads the parameters of `selected_contexts`, and `status`, `where` and `after`. Throws Refusal.
+    /// Reads the parameters of `selected_keys`, and `status`, `where` and `after`. Throws Refusal.
     Walk(const repo::Store& store, const Parameters& parameters);
 
     /// Looks at no more than `most` rows, and visits those that pass the filters.
@@ -31,7 +31,9 @@ public:
 private:
     static constexpr std::int64_t unstarted = std::numeric_limits<std::int64_t>::max();
 
-    std::vector<repo::StoredContext> contexts_;
+    std::string program_;
+    /// Only these, since a slow client may keep a walk for long.
+    std::vector<std::int64_t> keys_;
     std::string status_;
     /// A JSON object, or empty.
     std::string where_;

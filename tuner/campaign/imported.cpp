@@ -36,19 +36,6 @@ const repo::Context& choose_context(std::span<const repo::Context> contexts, con
                      fmt::join(held, ", and for "));
 }
 
-repo::Synopsis synopsis_of(const repo::Store& store, const std::string& fingerprint) {
-    if (std::optional<repo::Synopsis> stored = stored_synopsis(store, fingerprint)) {
-        return std::move(*stored);
-    }
-    repo::Synopsis synopsis;
-    for (const repo::StoredContext& context : store.contexts({.fingerprint = fingerprint})) {
-        for (const repo::History& history : store.histories(std::span(&context, 1))) {
-            std::ranges::for_each(history.results, [&](const repo::Result& result) { synopsis.add(result); });
-        }
-    }
-    return synopsis;
-}
-
 std::vector<space::Parameter> parameters_of(const repo::Synopsis& synopsis) {
     std::vector<space::Parameter> parameters;
     for (const std::string& name : synopsis.order) {

@@ -12,9 +12,6 @@ namespace paretune::campaign {
 const repo::Context& choose_context(std::span<const repo::Context> contexts, const SubjectChoice& choice,
                                     std::span<const std::string> devices);
 
-/// The one that imports have left, or else one made from all the results.
-repo::Synopsis synopsis_of(const repo::Store& store, const std::string& fingerprint);
-
 /// In the synopsis's order, each with its values sorted.
 std::vector<space::Parameter> parameters_of(const repo::Synopsis& synopsis);
 

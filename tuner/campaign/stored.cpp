@@ -4,21 +4,9 @@
 #include "tuner/measure/devices.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 namespace paretune::campaign {
 namespace {
-
-bool has_inputs_of(const Subject& subject, const repo::Context& context) {
-    return std::ranges::any_of(subject.contexts("", {}), [&](auto& own) { return own.same_inputs(context); });
-}
-
-std::function<bool(const repo::Context&)> scope_filter(const Subject& subject, const Scope& scope) {
-    return [&subject, &scope, is_chosen = device_filter(scope.devices)](const repo::Context& context) {
-        return is_chosen(context.platform) && (!scope.names_inputs || has_inputs_of(subject, context)) &&
-               (!scope.origin || context.origin.kind == *scope.origin);
-    };
-}
 
 /// The imported contexts of other fingerprints that bear the subject's name, and have its parameters or do not.
 std::vector<repo::StoredContext> imported_under_name(const repo::Store& store, const Subject& subject, bool alike) {
@@ -41,15 +29,6 @@ std::vector<repo::StoredContext> imported_under_name(const repo::Store& store, c
         }
     }
     return found;
-}
-
-std::vector<repo::History> from_file(const Subject& subject, const Scope& scope, bool alike) {
-    const auto is_in_scope = scope_filter(subject, scope);
-    std::vector<repo::History> histories;
-    std::ranges::copy_if(*subject.file_results, std::back_inserter(histories), [&](const repo::History& history) {
-        return (history.context.fingerprint == subject.program.fingerprint) == alike && is_in_scope(history.context);
-    });
-    return histories;
 }
 
 void keep_in_scope(std::vector<repo::StoredContext>& contexts, const Subject& subject, const Scope& scope) {
@@ -75,6 +54,20 @@ std::function<bool(const repo::Platform&)> device_filter(std::span<const std::st
     };
 }
 
+std::function<bool(const repo::Context&)> inputs_filter(const Subject& subject) {
+    return [own = subject.contexts("", {})](const repo::Context& context) {
+        return std::ranges::any_of(own, [&](const repo::Context& one) { return one.same_inputs(context); });
+    };
+}
+
+std::function<bool(const repo::Context&)> scope_filter(const Subject& subject, const Scope& scope) {
+    return [&scope, is_chosen = device_filter(scope.devices),
+            has_inputs = inputs_filter(subject)](const repo::Context& context) {
+        return is_chosen(context.platform) && (!scope.names_inputs || has_inputs(context)) &&
+               (!scope.origin || context.origin.kind == *scope.origin);
+    };
+}
+
 std::vector<repo::StoredContext> stored_contexts(const repo::Store& store, const Subject& subject, const Scope& scope) {
     std::vector<repo::StoredContext> contexts =
         store.contexts({.fingerprint = subject.program.fingerprint, .origin = scope.origin});
@@ -83,43 +76,10 @@ std::vector<repo::StoredContext> stored_contexts(const repo::Store& store, const
     return contexts;
 }
 
-std::vector<repo::History> stored_histories(const repo::Store& store, const Subject& subject, const Scope& scope) {
-    return subject.file_results ? from_file(subject, scope, true)
-                                : store.histories(stored_contexts(store, subject, scope));
-}
-
-std::vector<repo::History> namesakes(const repo::Store& store, const Subject& subject, const Scope& scope) {
-    if (subject.file_results) {
-        return from_file(subject, scope, false);
-    }
+std::vector<repo::StoredContext> namesake_contexts(const repo::Store& store, const Subject& subject,
+                                                   const Scope& scope) {
     std::vector<repo::StoredContext> contexts = imported_under_name(store, subject, false);
     keep_in_scope(contexts, subject, scope);
-    return store.histories(contexts);
-}
-
-std::vector<repo::Context> contexts_to_judge(std::span<const repo::History> histories, const Subject& subject,
-                                             const Scope& scope) {
-    const auto merit = [&](const repo::History& one) {
-        return std::pair(one.context.origin.is_local(), has_inputs_of(subject, one.context));
-    };
-    const auto latest_first = histories | std::views::reverse;
-    const repo::History& chosen = *std::ranges::max_element(latest_first, {}, merit);
-    if (scope.names_inputs) {
-        std::vector<repo::Context> contexts = subject.contexts(chosen.context.fingerprint, chosen.context.platform);
-        std::ranges::for_each(contexts, [&](repo::Context& context) { context.origin = chosen.context.origin; });
-        return contexts;
-    }
-    // The datasets of one campaign are those that its last trial ran on.
-    const auto results = chosen.results | std::views::reverse;
-    const auto in_trial =
-        std::ranges::find_if(results, [](const repo::Result& result) { return !result.trial.empty(); });
-    std::vector<repo::Context> contexts;
-    for (const repo::History& history : histories) {
-        if (&history == &chosen || (in_trial != results.end() && history.context.origin == chosen.context.origin &&
-                                    std::ranges::count(history.results, in_trial->trial, &repo::Result::trial) > 0)) {
-            contexts.push_back(history.context);
-        }
-    }
     return contexts;
 }
 

@@ -2,7 +2,6 @@
 
 #include "repo/origin_text.hpp"
 #include "repo/results_csv.hpp"
-#include "repo/standing.hpp"
 #include "support/gzip.hpp"
 #include "support/suggest.hpp"
 #include "tuner/cli/export_header.hpp"
@@ -62,21 +61,6 @@ std::string chosen_format(const Options& options, const ExportOptions& own) {
     return format;
 }
 
-/// Leaves of a history what `results` would list: the result that stands for each configuration.
-void keep_standing(const measure::Goal& goal, repo::History& history, bool only_acceptable) {
-    std::vector<repo::Result> kept;
-    for (const repo::Result* standing : repo::standing_results(history.results)) {
-        repo::Result result = *standing;
-        if (result.status == repo::Status::ok) {
-            result.metrics = goal.derive(std::move(result.metrics), result.config, history.context.sizes);
-        }
-        if (!only_acceptable || goal.accepts(result.metrics, result.config, history.context.sizes)) {
-            kept.push_back(std::move(result));
-        }
-    }
-    history.results = std::move(kept);
-}
-
 /// Kernel Tuner takes the best figure. It knows nothing of ties and requirements.
 void note_other_winner(const campaign::Subject& subject, const repo::History& history, Notes& notes) {
     measure::Ledger ledger(subject.goal, {history.context});
@@ -95,21 +79,20 @@ void note_other_winner(const campaign::Subject& subject, const repo::History& hi
 
 /// These formats hold one device and one input, so they get what `best` would judge.
 std::string one_history(const campaign::Subject& subject, const Options& options, const ExportOptions& own,
-                        std::vector<repo::History>& histories, Notes& notes) {
-    const std::vector<repo::Context> judged = contexts_to_judge(histories, subject, scope_of(options));
-    repo::History& history =
-        *std::ranges::find_first_of(histories, judged, &repo::Context::same_as, &repo::History::context);
-    const repo::Context& context = history.context;
-    if (histories.size() > 1 || (!context.origin.is_local() && !subject.file_results)) {
+                        const campaign::Shelf& shelf, Notes& notes) {
+    const std::vector<std::size_t> judged = shelf.places_of(shelf.contexts_to_judge());
+    repo::History history = shelf.read(judged.at(0));
+    const repo::Context& context = shelf.context(judged[0]);
+    if (shelf.size() > 1 || (!context.origin.is_local() && !subject.file_results)) {
         const std::string inputs = inputs_text(context);
         notes.push_back(fmt::format("these are the results on {}{}, {}{}", context.platform.device,
                                     inputs.empty() ? "" : " (" + inputs + ")", origin_text(context.origin),
-                                    histories.size() > 1 ? "; --device, --dataset and --size choose others" : ""));
+                                    shelf.size() > 1 ? "; --device, --dataset and --size choose others" : ""));
     }
     if (own.format == "kernel-tuner") {
         note_other_winner(subject, history, notes);
     }
-    keep_standing(subject.goal, history, !options.requirements.empty());
+    history = standing_only(subject.goal, std::move(history), !options.requirements.empty());
     if (own.format == "t4") {
         return exchange::t4_text(subject, history);
     }
@@ -127,22 +110,26 @@ std::string one_history(const campaign::Subject& subject, const Options& options
 }
 
 std::string results_text(const Options& options, const ExportOptions& own, Notes& notes) {
-    const campaign::Subject subject = queried_subject(options);
     const bool is_list = own.format == "csv" || own.format == "json";
-    Query query = is_list ? query_with_namesakes(subject, options) : query_store(subject, options);
-    if (query.histories.empty()) {
-        throw RunError("{}", query.why_empty);
+    const campaign::Subject subject = queried_subject(options, is_list ? repo::Reach::trials : repo::Reach::all);
+    const repo::Store store(options.store_file(), repo::Store::Access::read);
+    campaign::Shelf shelf(store, subject, scope_of(options));
+    if (is_list) {
+        shelf.add_namesakes();
+    }
+    if (shelf.empty()) {
+        throw RunError("{}", why_empty(store, subject, options));
     }
     if (own.format == "bundle") {
-        return exchange::bundle_bytes(subject, query.histories, !own.hashes_only, notes);
+        return exchange::bundle_bytes(subject, shelf.read_all(), !own.hashes_only, notes);
     }
     if (!is_list) {
-        return one_history(subject, options, own, query.histories, notes);
+        return one_history(subject, options, own, shelf, notes);
     }
-    for (repo::History& history : query.histories) {
-        keep_standing(subject.goal, history, !options.requirements.empty());
-    }
-    return own.format == "csv" ? results_csv(query.histories) : exchange::json_text(query.histories);
+    const auto listed = [&](std::size_t place) {
+        return standing_only(subject.goal, shelf.read(place), !options.requirements.empty());
+    };
+    return own.format == "csv" ? repo::results_csv(shelf.size(), listed) : exchange::json_text(shelf.size(), listed);
 }
 
 int export_file(const Options& options, ExportOptions own) {

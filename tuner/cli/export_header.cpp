@@ -1,5 +1,6 @@
 #include "tuner/cli/export_header.hpp"
 
+#include "tuner/campaign/shelf.hpp"
 #include "tuner/cli/learn_evidence.hpp"
 #include "tuner/cli/settings.hpp"
 #include "tuner/cli/summary.hpp"
@@ -19,7 +20,7 @@ namespace {
 
 /// What `best` says of these histories, which are of one device.
 std::optional<Bindings> stored_winner(const campaign::Subject& subject, std::span<const repo::History> histories) {
-    measure::Ledger ledger(subject.goal, contexts_to_judge(histories, subject, {}));
+    measure::Ledger ledger(subject.goal, campaign::Shelf(histories, subject).contexts_to_judge());
     std::vector<Bindings> sizes;
     std::ranges::transform(ledger.contexts(), std::back_inserter(sizes), &repo::Context::sizes);
     ledger.load(histories, space::Space(subject.program.space, sizes));

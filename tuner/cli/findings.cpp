@@ -1,5 +1,6 @@
 #include "tuner/cli/findings.hpp"
 
+#include "repo/standing.hpp"
 #include "support/hash.hpp"
 #include "tuner/cli/wording.hpp"
 
@@ -27,17 +28,16 @@ bool has_failed_default(const campaign::Subject& subject, const measure::Ledger&
 
 } // namespace
 
-std::vector<FailureGroup> failure_groups(const measure::Ledger& ledger) {
+std::vector<FailureGroup> failure_groups(const measure::Ledger& ledger, const repo::FailureCounts& unlisted) {
     std::map<std::string, std::map<std::string_view, std::vector<const repo::Result*>>> by_kind;
     for (const Entry& entry : ledger.entries() | std::views::values) {
         if (const repo::Result* failure = entry.failure()) {
-            const std::string kind(failure->is_cut_short() ? "cut_short" : name_of(failure->status));
-            by_kind[kind][failure->reason].push_back(failure);
+            by_kind[std::string(failure_kind(*failure))][failure->reason].push_back(failure);
         }
     }
     std::vector<FailureGroup> groups;
     for (const auto& [kind, by_reason] : by_kind) {
-        FailureGroup& group = groups.emplace_back(kind);
+        FailureGroup& group = groups.emplace_back(kind, unlisted.contains(kind) ? unlisted.at(kind) : 0);
         for (const auto& alike : by_reason | std::views::values) {
             group.count += alike.size();
             if (alike.size() > group.alike) {

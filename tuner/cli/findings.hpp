@@ -1,5 +1,6 @@
 #pragma once
 
+#include "repo/excerpt.hpp"
 #include "tuner/campaign/subject.hpp"
 #include "tuner/measure/verdict.hpp"
 
@@ -16,7 +17,8 @@ struct FailureGroup {
     std::size_t alike = 0;
 };
 
-std::vector<FailureGroup> failure_groups(const measure::Ledger& ledger);
+/// `unlisted` are those that the ledger lacks because it holds an excerpt.
+std::vector<FailureGroup> failure_groups(const measure::Ledger& ledger, const repo::FailureCounts& unlisted = {});
 
 /// What casts doubt on the verdict, each with a remedy.
 std::vector<std::string> doubts(const campaign::Subject& subject, const measure::Ledger& ledger,

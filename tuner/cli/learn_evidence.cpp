@@ -167,18 +167,19 @@ Evidence gather_evidence(const Options& options, const SelectorOptions& selector
     Options all_inputs = options;
     all_inputs.datasets.clear();
     all_inputs.sizes.clear();
-    Query query = query_store(subject, all_inputs);
-    evidence.histories = std::move(query.histories);
-    // What others measured is recommended only once it has been measured here.
-    std::erase_if(evidence.histories, [&](const repo::History& history) {
-        return history.context.origin.kind == repo::Origin::Kind::pulled ||
-               !is_asked_for(history.context, subject, options);
-    });
+    const repo::Store store(options.store_file(), repo::Store::Access::read);
+    const campaign::Shelf shelf(store, subject, scope_of(all_inputs));
+    for (std::size_t place = 0; place < shelf.size(); ++place) {
+        // What others measured is recommended only once it has been measured here.
+        if (const repo::Context& context = shelf.context(place);
+            context.origin.kind != repo::Origin::Kind::pulled && is_asked_for(context, subject, options)) {
+            evidence.histories.push_back(shelf.read(place));
+        }
+    }
     if (evidence.histories.empty()) {
-        evidence.why_empty = !query.why_empty.empty()
-                                 ? query.why_empty
-                                 : fmt::format("{} has no results of your own for these inputs; run `{}`",
-                                               evidence.name, command_text("tune", options));
+        evidence.why_empty = shelf.empty() ? why_empty(store, subject, all_inputs)
+                                           : fmt::format("{} has no results of your own for these inputs; run `{}`",
+                                                         evidence.name, command_text("tune", options));
         return evidence;
     }
     learn::Question question = selector.question;

@@ -1,5 +1,6 @@
 #include "tuner/cli/query.hpp"
 
+#include "repo/standing.hpp"
 #include "tuner/campaign/imported.hpp"
 #include "tuner/cli/settings.hpp"
 #include "tuner/cli/table.hpp"
@@ -52,7 +53,7 @@ bool is_unknown_here(const std::string& name) {
 
 } // namespace
 
-campaign::Subject queried_subject(const Options& options) {
+campaign::Subject queried_subject(const Options& options, repo::Reach reach) {
     const repo::Store store(options.store_file(), repo::Store::Access::read);
     std::vector<repo::StoredContext> others;
     if (!options.program.empty()) {
@@ -71,37 +72,46 @@ campaign::Subject queried_subject(const Options& options) {
         return std::move(*local);
     }
     std::vector<repo::Context> contexts;
-    std::ranges::transform(others, std::back_inserter(contexts), &repo::StoredContext::context);
-    const repo::Context& chosen = choose_context(contexts, choice_of(options), options.devices);
-    return imported_subject(chosen, campaign::synopsis_of(store, chosen.fingerprint), choice_of(options));
-}
-
-Query query_store(const campaign::Subject& subject, const Options& options, std::optional<repo::Origin::Kind> origin) {
-    const repo::Store store(options.store_file(), repo::Store::Access::read);
-    campaign::Scope scope = scope_of(options);
-    scope.origin = origin;
-    Query query{stored_histories(store, subject, scope)};
-    if (query.histories.empty() && std::holds_alternative<program::NoBody>(subject.program.body)) {
-        query.why_empty = fmt::format(
-            "{} holds no such results of {}; bring some in with `paretune import FILE --program {}`",
-            subject.file_results ? options.program : store.file().string(), subject.program.name, subject.program.name);
-    } else if (query.histories.empty()) {
-        const std::size_t outdated = store.count_outdated(subject.program.name, subject.program.fingerprint);
-        const bool is_narrowed = !options.devices.empty() || scope_of(options).names_inputs;
-        query.why_empty =
-            fmt::format("{} holds no results of {}{}{}; run `{}`", store.file().string(), subject.program.name,
-                        is_narrowed ? " for this device, dataset and size" : "",
-                        outdated > 0 ? fmt::format(" as it is now (it has {} of other versions)", outdated) : "",
-                        command_text("tune", options));
+    contexts.reserve(others.size());
+    for (repo::StoredContext& stored : others) {
+        contexts.push_back(std::move(stored.context));
     }
-    return query;
+    const repo::Context& chosen = choose_context(contexts, choice_of(options), options.devices);
+    const std::optional<repo::Synopsis> imported = stored_synopsis(store, chosen.fingerprint);
+    return imported_subject(chosen, imported ? *imported : synopsis_from_results(store, chosen.fingerprint, reach),
+                            choice_of(options));
 }
 
-Query query_with_namesakes(const campaign::Subject& subject, const Options& options) {
-    Query query = query_store(subject, options);
-    const repo::Store store(options.store_file(), repo::Store::Access::read);
-    std::ranges::move(namesakes(store, subject, scope_of(options)), std::back_inserter(query.histories));
-    return query;
+std::string why_empty(const repo::Store& store, const campaign::Subject& subject, const Options& options) {
+    const program::Program& program = subject.program;
+    if (std::holds_alternative<program::NoBody>(program.body)) {
+        return fmt::format("{0} holds no such results of {1}; bring some in with `paretune import FILE --program {1}`",
+                           subject.file_results ? options.program : store.file().string(), program.name);
+    }
+    const std::size_t outdated = store.count_outdated(program.name, program.fingerprint);
+    const bool is_narrowed = !options.devices.empty() || scope_of(options).names_inputs;
+    return fmt::format("{} holds no results of {}{}{}; run `{}`", store.file().string(), program.name,
+                       is_narrowed ? " for this device, dataset and size" : "",
+                       outdated > 0 ? fmt::format(" as it is now (it has {} of other versions)", outdated) : "",
+                       command_text("tune", options));
+}
+
+repo::History standing_only(const measure::Goal& goal, repo::History history, bool only_acceptable) {
+    const std::vector<const repo::Result*> standing = repo::standing_results(history.results);
+    const Bindings& sizes = history.context.sizes;
+    std::vector<repo::Result> kept;
+    kept.reserve(standing.size());
+    for (const repo::Result* one : standing) {
+        repo::Result& result = history.results[one - history.results.data()];
+        if (result.status == repo::Status::ok) {
+            result.metrics = goal.derive(std::move(result.metrics), result.config, sizes);
+        }
+        if (!only_acceptable || goal.accepts(result.metrics, result.config, sizes)) {
+            kept.push_back(std::move(result));
+        }
+    }
+    history.results = std::move(kept);
+    return history;
 }
 
 void print_notes(const std::string& file, std::span<const std::string> notes) {

@@ -1,26 +1,20 @@
 #pragma once
 
-#include "tuner/campaign/subject.hpp"
+#include "repo/synopsis.hpp"
+#include "tuner/campaign/shelf.hpp"
 #include "tuner/cli/options.hpp"
 
 namespace paretune::cli {
 
-/// The stored histories that the options ask about, and what to tell the user if there is none.
-struct Query {
-    std::vector<repo::History> histories;
-    std::string why_empty;
-};
-
 /// What a command that only reads results is about. PROGRAM may also be a result file, or the name of a program that
-/// the store knows only from others' results. Throws InputError.
-campaign::Subject queried_subject(const Options& options);
+/// the store knows only from others' results, of which `reach` gives it its values. Throws InputError.
+campaign::Subject queried_subject(const Options& options, repo::Reach reach = repo::Reach::all);
 
-/// Only reads the store.
-Query query_store(const campaign::Subject& subject, const Options& options,
-                  std::optional<repo::Origin::Kind> origin = std::nullopt);
+/// What to tell the user if the store has no history that the options ask about.
+std::string why_empty(const repo::Store& store, const campaign::Subject& subject, const Options& options);
 
-/// The same, followed by the imported histories that bear the subject's name but have other parameters.
-Query query_with_namesakes(const campaign::Subject& subject, const Options& options);
+/// Leaves the result that stands for each configuration, with today's derived metrics.
+repo::History standing_only(const measure::Goal& goal, repo::History history, bool only_acceptable);
 
 /// What reading a file assumed or left out, on the standard error.
 void print_notes(const std::string& file, std::span<const std::string> notes);

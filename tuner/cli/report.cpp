@@ -13,7 +13,6 @@
 #include "tuner/report/report.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 namespace paretune::cli {
 namespace {
@@ -45,18 +44,19 @@ fs::path output_file(const campaign::Subject& subject, const Options& options, c
     return file;
 }
 
-/// The contexts of each campaign. The one that `best` would judge comes first, then one's own, the latest first.
-std::vector<std::vector<repo::Context>> campaigns_in(std::vector<repo::History>& histories,
-                                                     const campaign::Subject& subject, const Options& options) {
-    std::vector<repo::Context> judged = contexts_to_judge(histories, subject, scope_of(options));
-    std::erase_if(judged, [&](const repo::Context& context) {
-        return std::ranges::none_of(histories, [&](const repo::History& one) { return one.context.same_as(context); });
-    });
-    std::vector<std::vector<repo::Context>> campaigns(judged.empty() ? 0 : 1, judged);
-    std::ranges::stable_partition(histories, [](const repo::History& one) { return !one.context.origin.is_local(); });
-    for (const repo::History& history : histories | std::views::reverse) {
-        if (campaigns.empty() || campaigns[0].size() > 1 || !campaigns[0][0].same_as(history.context)) {
-            campaigns.push_back({history.context});
+/// The places on the shelf of each campaign. The one that `best` would judge comes first, then one's own, the latest
+/// first.
+std::vector<std::vector<std::size_t>> campaigns_on(const campaign::Shelf& shelf) {
+    std::vector<std::size_t> judged;
+    for (const repo::Context& context : shelf.contexts_to_judge()) {
+        std::ranges::copy(shelf.places_of(std::span(&context, 1)), std::back_inserter(judged));
+    }
+    std::vector<std::vector<std::size_t>> campaigns(judged.empty() ? 0 : 1, judged);
+    for (const bool is_own : {true, false}) {
+        for (std::size_t place = shelf.size(); place-- > 0;) {
+            if (shelf.context(place).origin.is_local() == is_own && judged != std::vector{place}) {
+                campaigns.push_back({place});
+            }
         }
     }
     return campaigns;
@@ -65,20 +65,19 @@ std::vector<std::vector<repo::Context>> campaigns_in(std::vector<repo::History>&
 /// Judges campaigns as `best` does, and adds them to a report.
 class Judge {
 public:
-    Judge(const campaign::Subject& subject, std::span<const repo::History> histories, report::Report& report)
-        : subject_(subject), histories_(histories), report_(report) {}
+    Judge(const campaign::Subject& subject, report::Report& report) : subject_(subject), report_(report) {}
 
     /// Returns the number of configurations, which is 0 if the program now allows none of them.
-    std::size_t add(const std::vector<repo::Context>& contexts) {
-        const auto history = std::ranges::find_if(
-            histories_, [&](const repo::History& one) { return one.context.same_as(contexts[0]); });
+    std::size_t add(std::span<const repo::History> histories) {
+        std::vector<repo::Context> contexts;
+        std::ranges::transform(histories, std::back_inserter(contexts), &repo::History::context);
         measure::Ledger ledger(subject_.goal, contexts);
-        ledger.load(contexts.size() == 1 ? std::span(history, 1) : histories_, space_for(contexts));
+        ledger.load(histories, space_for(contexts));
         if (ledger.entries().empty()) {
             return 0;
         }
         const measure::Verdict verdict = measure::judge(ledger);
-        report::Campaign campaign{ledger, *history, verdict};
+        report::Campaign campaign{ledger, histories.front(), verdict};
         if (contexts[0].origin.is_local()) {
             campaign.warnings = doubts(subject_, ledger, verdict);
             campaign.options = verdict.best == nullptr ? "" : build_options(subject_, ledger, verdict.best->config);
@@ -96,7 +95,6 @@ private:
     }
 
     const campaign::Subject& subject_;
-    std::span<const repo::History> histories_;
     report::Report& report_;
     std::map<std::vector<Bindings>, space::Space> spaces_;
 };
@@ -104,25 +102,26 @@ private:
 int write_report(const Options& options, const ReportOptions& own) {
     const campaign::Subject subject = queried_subject(options);
     const fs::path file = output_file(subject, options, own.output);
-    Query query = query_store(subject, options);
-    if (query.histories.empty()) {
-        throw RunError("{}", query.why_empty);
+    const repo::Store store(options.store_file(), repo::Store::Access::read);
+    const campaign::Shelf shelf(store, subject, scope_of(options));
+    if (shelf.empty()) {
+        throw RunError("{}", why_empty(store, subject, options));
     }
     report::Report report(subject, report_settings(subject, options, own.full_reasons));
-    const auto campaigns = campaigns_in(query.histories, subject, options);
-    Judge judge(subject, query.histories, report);
+    Judge judge(subject, report);
     std::size_t configurations = 0;
     std::vector<std::string> warnings;
-    for (const std::vector<repo::Context>& contexts : campaigns) {
+    for (const std::vector<std::size_t>& places : campaigns_on(shelf)) {
+        const repo::Origin& origin = shelf.context(places[0]).origin;
         try {
-            const std::size_t added = judge.add(contexts);
-            configurations += contexts.size() == 1 ? added : 0;
+            const std::size_t added = judge.add(shelf.read(places));
+            configurations += places.size() == 1 ? added : 0;
         } catch (const InputError& error) {
             // One stranger's senseless sizes must not cost everyone else their report.
-            if (contexts[0].origin.is_local()) {
+            if (origin.is_local()) {
                 throw;
             }
-            warnings.push_back(fmt::format("left out results {}: {}", origin_text(contexts[0].origin), error.what()));
+            warnings.push_back(fmt::format("left out results {}: {}", origin_text(origin), error.what()));
         }
     }
     print_warnings(warnings);

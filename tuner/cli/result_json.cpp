@@ -24,7 +24,8 @@ Json entries_json(std::span<const measure::Entry* const> entries) {
 
 } // namespace
 
-Json verdict_json(const campaign::Subject& subject, const measure::Ledger& ledger, const measure::Verdict& verdict) {
+Json verdict_json(const campaign::Subject& subject, const measure::Ledger& ledger, const measure::Verdict& verdict,
+                  const repo::FailureCounts& unlisted) {
     Json all{{"program", subject.program.name},
              {"device", ledger.contexts().front().platform.device},
              {"inputs", Json::array()},
@@ -48,7 +49,7 @@ Json verdict_json(const campaign::Subject& subject, const measure::Ledger& ledge
         all["front"] = entries_json(verdict.front);
         all["knee"] = entry_json(verdict.knee);
     }
-    for (const FailureGroup& group : failure_groups(ledger)) {
+    for (const FailureGroup& group : failure_groups(ledger, unlisted)) {
         all["failures"][group.kind] = group.count;
     }
     return all;

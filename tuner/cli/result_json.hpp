@@ -1,5 +1,6 @@
 #pragma once
 
+#include "repo/excerpt.hpp"
 #include "support/json.hpp"
 #include "tuner/campaign/subject.hpp"
 #include "tuner/exchange/own_json.hpp"
@@ -10,6 +11,7 @@ namespace paretune::cli {
 using exchange::result_json;
 
 /// What `tune`, `best` and `prune` have in common: best, speedup, tied, front and so on.
-Json verdict_json(const campaign::Subject& subject, const measure::Ledger& ledger, const measure::Verdict& verdict);
+Json verdict_json(const campaign::Subject& subject, const measure::Ledger& ledger, const measure::Verdict& verdict,
+                  const repo::FailureCounts& unlisted = {});
 
 } // namespace paretune::cli

@@ -1,33 +1,32 @@
 #include "tuner/cli/results.hpp"
 
 #include "repo/origin_text.hpp"
-#include "repo/standing.hpp"
 #include "tuner/cli/query.hpp"
-#include "tuner/cli/result_json.hpp"
+#include "tuner/cli/settings.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/cli/wording.hpp"
+#include "tuner/exchange/own_json.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
 
 namespace paretune::cli {
 namespace {
 
-/// The result that stands for each configuration, best first and failures last.
-std::vector<repo::Result> ranked(const measure::Goal& goal, const repo::History& history, bool only_acceptable) {
-    std::multimap<repo::Costs, repo::Result> by_costs;
+/// Best first, and failures last.
+std::vector<repo::Result> ranked(const measure::Goal& goal, std::vector<repo::Result> unranked) {
+    std::vector<std::pair<repo::Costs, std::size_t>> order;
     const repo::Costs last{std::numeric_limits<double>::infinity()};
-    for (const repo::Result* standing : repo::standing_results(history.results)) {
-        repo::Result result = *standing;
-        if (result.status == repo::Status::ok) {
-            result.metrics = goal.derive(std::move(result.metrics), result.config, history.context.sizes);
-        }
-        if (!only_acceptable || goal.accepts(result.metrics, result.config, history.context.sizes)) {
-            repo::Costs costs = result.status == repo::Status::ok ? goal.costs(result.metrics).value_or(last) : last;
-            by_costs.emplace(std::move(costs), std::move(result));
-        }
+    for (const repo::Result& result : unranked) {
+        order.emplace_back(result.status == repo::Status::ok ? goal.costs(result.metrics).value_or(last) : last,
+                           order.size());
     }
+    std::ranges::sort(order);
     std::vector<repo::Result> results;
-    results.reserve(by_costs.size());
-    for (auto& [costs, result] : by_costs) {
-        results.push_back(std::move(result));
+    results.reserve(order.size());
+    for (const auto& [costs, place] : order) {
+        results.push_back(std::move(unranked[place]));
     }
     return results;
 }
@@ -44,24 +43,28 @@ std::string place_text(const repo::Context& context) {
 }
 
 int results(const Options& options) {
-    const campaign::Subject subject = queried_subject(options);
-    const Query query = query_with_namesakes(subject, options);
+    const campaign::Subject subject = queried_subject(options, repo::Reach::trials);
+    const repo::Store store(options.store_file(), repo::Store::Access::read);
+    campaign::Shelf shelf(store, subject, scope_of(options));
+    shelf.add_namesakes();
     const char* separator = "";
     fmt::print("{}", options.json ? "[" : "");
-    for (const repo::History& history : query.histories) {
-        const repo::Context& context = history.context;
-        const std::vector<repo::Result> rows = ranked(subject.goal, history, !options.requirements.empty());
+    for (std::size_t place = 0; place < shelf.size(); ++place) {
+        const repo::Context& context = shelf.context(place);
+        const std::vector<repo::Result> rows =
+            ranked(subject.goal, standing_only(subject.goal, shelf.read(place), !options.requirements.empty()).results);
         if (options.json) {
+            const exchange::ResultWriter writer(context);
             for (const repo::Result& result : rows) {
-                fmt::print("{}{}", std::exchange(separator, ",\n"), dump(result_json(context, result)));
+                fmt::print("{}{}", std::exchange(separator, ",\n"), writer.text(result));
             }
             continue;
         }
         fmt::print("{}{}{}", std::exchange(separator, "\n"), place_text(context), results_table(subject, rows));
     }
     fmt::print("{}", options.json ? "]\n" : "");
-    if (query.histories.empty()) {
-        fmt::print(stderr, "{}\n", printable(query.why_empty));
+    if (shelf.empty()) {
+        fmt::print(stderr, "{}\n", printable(why_empty(store, subject, options)));
     }
     return 0;
 }

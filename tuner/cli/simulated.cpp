@@ -87,19 +87,19 @@ void add_file_priors(const std::string& path, Simulated& simulated) {
 }
 
 Simulated from_store(const campaign::Subject& subject, const Options& options, std::span<const std::string> priors) {
-    const Query query = query_store(subject, options);
-    if (query.histories.empty()) {
-        throw InputError("{}, or name a file of them with --results", query.why_empty);
+    const repo::Store store(options.store_file(), repo::Store::Access::read);
+    const std::vector<repo::History> histories = campaign::Shelf(store, subject, scope_of(options)).read_all();
+    if (histories.empty()) {
+        throw InputError("{}, or name a file of them with --results", why_empty(store, subject, options));
     }
     const repo::History& chosen =
-        *std::ranges::max_element(query.histories, {}, [](const repo::History& one) { return one.results.size(); });
+        *std::ranges::max_element(histories, {}, [](const repo::History& one) { return one.results.size(); });
     Simulated simulated{.recording = recorded::from_history(subject, chosen),
                         .goal = {subject.goal.objectives()},
                         .wishes = subject.program.search};
     for (const expression::Expression& requirement : subject.goal.requirements()) {
         simulated.goal.requirements.push_back(requirement.text());
     }
-    const repo::Store store(options.store_file(), repo::Store::Access::read);
     for (const std::string& name : priors) {
         if (exchange::is_result_file(name)) {
             add_file_priors(name, simulated);

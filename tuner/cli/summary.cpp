@@ -134,9 +134,9 @@ std::string heading(const measure::Ledger& ledger) {
 }
 
 std::string summary_text(const campaign::Subject& subject, const measure::Ledger& ledger,
-                         const measure::Verdict& verdict) {
+                         const measure::Verdict& verdict, const repo::FailureCounts& unlisted) {
     std::string text = verdict.best == nullptr ? "" : winner_text(subject, ledger, verdict);
-    for (std::string_view label = "failed"; const FailureGroup& group : failure_groups(ledger)) {
+    for (std::string_view label = "failed"; const FailureGroup& group : failure_groups(ledger, unlisted)) {
         if (group.kind != "cut_short") {
             text += line(std::exchange(label, ""),
                          fmt::format("{} {}, {}{}: {}", group.count, group.kind, group.count > 1 ? "such as " : "",
@@ -144,7 +144,7 @@ std::string summary_text(const campaign::Subject& subject, const measure::Ledger
                                      printable(group.example->reason)));
         }
     }
-    for (const FailureGroup& group : failure_groups(ledger)) {
+    for (const FailureGroup& group : failure_groups(ledger, unlisted)) {
         if (group.kind == "cut_short") {
             text += line("cut short", fmt::format("{}, far slower than the best", group.count));
         }

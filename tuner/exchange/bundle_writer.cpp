@@ -238,7 +238,7 @@ std::string bundle_bytes(const campaign::Subject& subject, std::vector<repo::His
         // A reason may quote paths of this machine.
         std::ranges::for_each(history.results, [](repo::Result& result) { result.reason.clear(); });
     }
-    contents.add("results.json", json_text(histories));
+    contents.add("results.json", json_text(histories.size(), [&](std::size_t place) { return histories[place]; }));
     contents.add("README.md", std::string(readme));
     std::string digest = dump(manifest);
     for (const ArchivedFile& file : contents.files) {

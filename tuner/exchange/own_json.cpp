@@ -1,11 +1,12 @@
 #include "tuner/exchange/own_json.hpp"
 
-#include "repo/result_json.hpp"
+#include "repo/json_text.hpp"
 #include "support/error.hpp"
 #include "tuner/exchange/readers.hpp"
 #include "tuner/exchange/units.hpp"
 
 #include <fmt/chrono.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <cmath>
@@ -73,45 +74,45 @@ repo::Result result_in(const Value& entry) {
 
 } // namespace
 
-Json result_json(const repo::Context& context, const repo::Result& result) {
-    repo::Samples others = result.samples;
-    const auto times = others.extract("time");
-    Json element{{"id", result.id},
-                 {"program", context.program},
-                 {"fingerprint", context.fingerprint},
-                 {"dataset_hash", context.dataset_hash},
-                 {"sizes", context.sizes},
-                 {"platform", context.platform},
-                 {"config", result.config},
-                 {"status", name_of(result.status)},
-                 {"metrics", result.metrics},
-                 {"stage", name_of(result.stage)},
-                 {"stopped_early", result.stopped_early},
-                 {"deadline", result.deadline},
-                 {"verified", result.verified},
-                 {"reference", result.reference},
-                 {"trial", result.trial},
-                 {"baseline", result.baseline},
-                 {"samples", times ? times.mapped() : std::vector<double>()},
-                 {"other_samples", others},
-                 {"dataset", context.dataset},
-                 {"device", context.platform.device},
-                 {"origin", name_of(context.origin.kind)},
-                 {"measured_at", nullptr},
-                 {"measured_at_us", result.measured_at}};
-    if (result.measured_at != 0) {
-        element["measured_at"] = fmt::format("{:%FT%TZ}", fmt::gmtime(result.measured_at / 1'000'000));
-    }
+ResultWriter::ResultWriter(const repo::Context& context) {
+    const auto add = [&](std::string_view name, const auto& value) {
+        place_ += fmt::format(",\"{}\":{}", name, repo::json_text(value));
+    };
+    add("program", context.program);
+    add("fingerprint", context.fingerprint);
+    add("dataset", context.dataset);
+    add("dataset_hash", context.dataset_hash);
+    add("sizes", context.sizes);
+    add("device", context.platform.device);
+    add("platform", context.platform);
+    add("origin", std::string(name_of(context.origin.kind)));
     if (!context.origin.is_local()) {
-        element["source"] = context.origin.source;
+        add("source", context.origin.source);
     }
     if (context.origin.kind == repo::Origin::Kind::pulled) {
-        element["nickname"] = context.origin.nickname;
+        add("nickname", context.origin.nickname);
     }
-    if (result.status != repo::Status::ok) {
-        element["reason"] = result.reason;
-    }
-    return element;
+}
+
+std::string ResultWriter::text(const repo::Result& result) const {
+    using repo::json_text;
+    repo::Samples others = result.samples;
+    const auto times = others.extract("time");
+    const std::string day =
+        result.measured_at == 0 ? "null" : fmt::format("\"{:%FT%TZ}\"", fmt::gmtime(result.measured_at / 1'000'000));
+    return fmt::format(
+        FMT_COMPILE(R"({{"id":{},"config":{},"status":"{}"{},"metrics":{},"samples":{},"other_samples":{},)"
+                    R"("stage":"{}","stopped_early":{},"deadline":{},"verified":{},"reference":{},"trial":{},)"
+                    R"("baseline":{},"measured_at":{},"measured_at_us":{}{}}})"),
+        json_text(result.id), json_text(result.config), name_of(result.status),
+        result.status == repo::Status::ok ? "" : ",\"reason\":" + json_text(result.reason), json_text(result.metrics),
+        times ? json_text(times.mapped()) : "[]", json_text(others), name_of(result.stage), result.stopped_early,
+        json_text(result.deadline), result.verified, json_text(result.reference), json_text(result.trial),
+        result.baseline, day, result.measured_at, place_);
+}
+
+Json result_json(const repo::Context& context, const repo::Result& result) {
+    return Json::parse(ResultWriter(context).text(result));
 }
 
 EntryReader own_json_reader(Collector& collector, std::vector<std::pair<std::string, bool>> objectives) {

@@ -225,14 +225,17 @@ std::string kernel_tuner_text(const campaign::Subject& subject, const repo::Hist
     return text.replace(text.size() - 1, 1, "}\n}");
 }
 
-std::string json_text(std::span<const repo::History> histories) {
+std::string json_text(std::size_t count, const std::function<repo::History(std::size_t)>& history_at) {
     std::string text = "[";
-    for (const char* separator = "\n"; const auto& [context, results] : histories) {
+    for (std::size_t place = 0; place < count; ++place) {
+        const auto [context, results] = history_at(place);
+        const ResultWriter writer(context);
         for (const repo::Result& result : results) {
-            text += std::exchange(separator, ",\n") + dump(result_json(context, result));
+            text.append(text.size() == 1 ? "\n" : ",\n").append(writer.text(result));
         }
     }
-    return text + "\n]\n";
+    text += "\n]\n";
+    return text;
 }
 
 } // namespace paretune::exchange

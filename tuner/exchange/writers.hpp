@@ -12,7 +12,7 @@ std::string t4_text(const campaign::Subject& subject, const repo::History& histo
 /// With `complete`, every other combination of values is listed as invalid. Throws InputError if those are too many.
 std::string kernel_tuner_text(const campaign::Subject& subject, const repo::History& history, bool complete);
 
-/// A list of `result_json`.
-std::string json_text(std::span<const repo::History> histories);
+/// A list of `result_json`, for so many histories.
+std::string json_text(std::size_t count, const std::function<repo::History(std::size_t)>& history_at);
 
 } // namespace paretune::exchange

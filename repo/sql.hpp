@@ -3,7 +3,7 @@
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <SQLiteCpp/VariadicBind.h>
 
-namespace paretune::sync {
+namespace paretune::repo {
 
 /// Starts a prepared statement anew with these values.
 SQLite::Statement& with(SQLite::Statement& statement, const auto&... values) {
@@ -32,4 +32,23 @@ T first_value(SQLite::Database& database, const char* sql, const auto&... values
     }
 }
 
-} // namespace paretune::sync
+/// Valid until the statement moves on.
+inline std::string_view text_in(SQLite::Statement& row, int column) {
+    const SQLite::Column cell = row.getColumn(column);
+    const char* text = cell.getText();
+    return {text, static_cast<std::size_t>(cell.getBytes())};
+}
+
+/// While it lasts all statements see one state of the store, and take no locks of their own. Unlike a transaction, it
+/// may stand inside another.
+class Snapshot {
+public:
+    explicit Snapshot(SQLite::Database& database) : under_way_(database, "SELECT 1 FROM sqlite_schema") {
+        under_way_.executeStep();
+    }
+
+private:
+    SQLite::Statement under_way_;
+};
+
+} // namespace paretune::repo
