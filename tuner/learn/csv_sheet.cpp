@@ -1,7 +1,7 @@
 #include "tuner/learn/csv_sheet.hpp"
 
-#include "datasets/sheet.hpp"
-#include "tuner/recorded/cells.hpp"
+#include "support/error.hpp"
+#include "tuner/recorded/headed_csv.hpp"
 
 #include <fmt/format.h>
 
@@ -14,29 +14,14 @@ namespace paretune::learn {
 namespace {
 
 using recorded::folded;
+using recorded::unit_of;
+using recorded::without_unit;
 using Role = Column::Role;
 using State = Sheet::State;
 
-constexpr std::size_t most_columns = 2000;
-constexpr std::size_t most_sheet_cells = 32'000'000;
-constexpr std::size_t most_title_lines = 100;
-
-/// The seconds in the unit that ends a heading, as in "cpu_ms" or "Time (us)".
-std::optional<double> unit_of(std::string_view heading) {
-    static const std::map<std::string, double> units{{"s", 1},     {"sec", 1},   {"seconds", 1}, {"ms", 1e-3},
-                                                     {"us", 1e-6}, {"µs", 1e-6}, {"ns", 1e-9}};
-    const std::size_t start = heading.find_last_of("_ ([");
-    const auto unit = start == std::string_view::npos ? units.end() : units.find(folded(heading.substr(start)));
-    return unit == units.end() ? std::nullopt : std::optional(unit->second);
-}
-
-std::string without_unit(std::string_view heading) {
-    return folded(unit_of(heading) ? heading.substr(0, heading.find_last_of("_ ([")) : heading);
-}
-
 bool is_plain_time(std::string_view heading) {
-    static const std::set<std::string> words{"time", "times", "timems", "timeus", "timens", "runtime", "seconds"};
-    return words.contains(without_unit(heading));
+    const std::string stem = without_unit(heading);
+    return recorded::plain_time_unit(heading) || stem == "times" || stem == "runtime" || stem == "seconds";
 }
 
 bool is_some_time(std::string_view heading) {
@@ -52,42 +37,14 @@ bool counts_repeats(std::string_view heading) {
     return words.contains(folded(heading));
 }
 
-struct Heading {
-    char separator = ',';
-    std::size_t line = 0;
-    std::vector<std::string> names;
-};
-
-/// A row that names a cost, or something to choose. The widest such row, since a title may do so too.
-Heading find_heading(const std::string& file, std::string_view text, const Question& question) {
-    Heading best;
-    for (const char separator : {',', ';', '\t'}) {
-        datasets::read_rows(text, separator, [&](std::span<const std::string> cells, std::size_t line) {
-            const auto is_cost = [&](const std::string& cell) { return is_some_time(cell) || question.names(cell); };
-            if (cells.size() > std::max<std::size_t>(best.names.size(), 1) && std::ranges::any_of(cells, is_cost) &&
-                std::ranges::none_of(cells, [](const std::string& cell) {
-                    return recorded::NumberReader(true).number(cell).has_value();
-                })) {
-                best = {separator, line, {cells.begin(), cells.end()}};
-            }
-            return line < most_title_lines;
-        });
-    }
-    if (best.names.empty()) {
-        throw InputError("{}: no heading names a time; call that column time_ms, or if each choice has a column of its "
-                         "own, name them all, as in --choose cpu --choose gpu",
-                         file);
-    }
-    if (best.names.size() > most_columns) {
-        throw InputError("{}, line {}: more than {} columns; leave some out", file, best.line, most_columns);
-    }
-    std::set<std::string_view> seen;
-    for (const std::string& name : best.names) {
-        if (!name.empty() && !seen.insert(name).second) {
-            throw InputError("{}, line {}: two columns are called \"{}\"; rename one", file, best.line, name);
-        }
-    }
-    return best;
+/// A heading names a cost, or something to choose, and holds no number.
+std::optional<std::size_t> find_cost(std::span<const std::string> cells, const Question& question) {
+    const auto cost =
+        std::ranges::find_if(cells, [&](auto& cell) { return is_some_time(cell) || question.names(cell); });
+    const auto is_number = [](auto& cell) { return recorded::NumberReader(true).number(cell).has_value(); };
+    return cost == cells.end() || std::ranges::any_of(cells, is_number)
+               ? std::nullopt
+               : std::optional<std::size_t>(cost - cells.begin());
 }
 
 /// A column as it is read: numbers, with NaN for the cells that are kept as text.
@@ -103,25 +60,12 @@ struct Cells {
 
 class Reader {
 public:
-    Reader(std::string file, Heading heading)
-        : sheet_{.name = std::move(file)}, heading_(std::move(heading)), numbers_(heading_.separator != ','),
-          cells_(heading_.names.size()) {}
+    explicit Reader(const recorded::HeadedCsv& csv)
+        : sheet_{.name = csv.file()}, csv_(csv), numbers_(csv.number_reader()), cells_(csv.names().size()) {}
 
     void add(std::span<const std::string> row, std::size_t line) {
-        if (line <= heading_.line || (row[0].starts_with('#') && row.size() < cells_.size()) ||
-            std::ranges::equal(row, heading_.names)) {
-            return;
-        }
-        if (row.size() > cells_.size() || row.size() == 1) {
-            refuse(line, fmt::format("the heading has {} cells and this row {}; remove the row, or make it match",
-                                     cells_.size(), row.size()));
-        }
-        if (lines_.size() * cells_.size() > most_sheet_cells) {
-            refuse(line, fmt::format("more than {} cells; leave some rows out", most_sheet_cells));
-        }
-        static const std::string empty;
         for (std::size_t column = 0; column < cells_.size(); ++column) {
-            const std::string& cell = column < row.size() ? row[column] : empty;
+            const std::string& cell = row[column];
             Cells& own = cells_[column];
             own.numbers.push_back(numbers_.number(cell).value_or(unmeasured));
             if (!std::isfinite(own.numbers.back())) {
@@ -137,18 +81,12 @@ public:
     }
 
     Sheet finish(Question& question) && {
-        if (lines_.empty()) {
-            refuse(heading_.line, "no row follows the heading; add one for each measurement");
-        }
-        if (const auto clash = numbers_.clash()) {
-            throw InputError("{}: \"{}\" and \"{}\" use different decimal marks; use one, and no thousands separator",
-                             sheet_.name, clash->first, clash->second);
-        }
+        csv_.check_decimal_marks(numbers_);
         sheet_.states.resize(lines_.size());
         const std::vector<std::size_t> costs = find_costs(question);
         const std::size_t first = std::ranges::min(costs);
         const auto is_input = [&](std::size_t at) {
-            return !counts_repeats(heading_.names[at]) && !cells_[at].is_mostly_text();
+            return !counts_repeats(csv_.names()[at]) && !cells_[at].is_mostly_text();
         };
         bool inputs_lead = false;
         for (std::size_t at = 0; at < first; ++at) {
@@ -156,7 +94,7 @@ public:
         }
         const bool are_parameters = leads_with_parameters(first, question);
         for (std::size_t at = 0; at < cells_.size(); ++at) {
-            const std::string& name = heading_.names[at];
+            const std::string& name = csv_.names()[at];
             const bool is_cost = std::ranges::count(costs, at) > 0;
             if (folded(name) == "status") {
                 read_states(at);
@@ -176,20 +114,13 @@ public:
     }
 
 private:
-    [[noreturn]] void refuse(std::size_t line, const std::string& message) const {
-        throw InputError("{}, line {}: {}", sheet_.name, line, message);
-    }
-
     [[noreturn]] void refuse_cell(std::size_t column, std::pair<std::uint32_t, std::uint32_t> cell) const {
-        refuse(lines_[cell.first],
-               fmt::format("\"{:.40}\" under {} is not a number; write it like 1234.5, with no unit "
-                           "or thousands separator",
-                           *cells_[column].texts[cell.second], heading_.names[column]));
+        throw InputError("{}", csv_.no_number(*cells_[column].texts[cell.second], column, lines_[cell.first]));
     }
 
     /// The one column of costs, or the several that are chosen between.
     std::vector<std::size_t> find_costs(Question& question) const {
-        const std::vector<std::string>& names = heading_.names;
+        const std::vector<std::string>& names = csv_.names();
         auto metric = std::ranges::find(names, question.metric);
         if (metric == names.end() && question.metric == "time") {
             metric = std::ranges::find_if(names, is_plain_time);
@@ -206,9 +137,10 @@ private:
             }
         }
         if (costs.size() < std::max<std::size_t>(question.chosen.size(), 2)) {
-            refuse(heading_.line, fmt::format("name the column of costs with --minimize, or each choice's own column "
-                                              "with --choose; there are {:.300}",
-                                              fmt::format("{}", fmt::join(names, ", "))));
+            csv_.refuse(csv_.heading_line(),
+                        fmt::format("name the column of costs with --minimize, or each choice's own column "
+                                    "with --choose; there are {:.300}",
+                                    fmt::format("{}", fmt::join(names, ", "))));
         }
         question.chosen.clear();
         std::ranges::transform(costs, std::back_inserter(question.chosen), [&](std::size_t at) { return names[at]; });
@@ -221,7 +153,7 @@ private:
         bool has_text = false;
         bool has_devices = false;
         for (std::size_t at = 0; at < cells_.size(); ++at) {
-            const std::string& name = heading_.names[at];
+            const std::string& name = csv_.names()[at];
             if (at < time && std::ranges::count(question.features, name) > 0) {
                 return true;
             }
@@ -252,13 +184,13 @@ private:
     /// A cell without a digit, such as "n/a", was not measured.
     void add_measurement(std::size_t column, bool is_cost, const Question& question) {
         Cells& own = cells_[column];
-        const std::string& name = heading_.names[column];
+        const std::string& name = csv_.names()[column];
         for (const auto& cell : own.others) {
             if (question.names(name) && own.texts[cell.second]->find_first_of("0123456789") != std::string::npos) {
                 refuse_cell(column, cell);
             }
         }
-        const double unit = is_cost ? unit_of(name).value_or(1) : 1;
+        const double unit = is_cost ? unit_of(name).value_or(recorded::plain_time_unit(name).value_or(1)) : 1;
         for (double& number : own.numbers) {
             number = is_cost && number <= 0 ? unmeasured : number * unit;
         }
@@ -267,7 +199,7 @@ private:
 
     void add_input(std::size_t column, bool is_chosen, const Question& question) {
         Cells& own = cells_[column];
-        const std::string& name = heading_.names[column];
+        const std::string& name = csv_.names()[column];
         const bool is_device = folded(name) == "device";
         const bool is_parameter = is_chosen && !is_device;
         Column result{is_device ? "device" : name, is_parameter ? Role::parameter : Role::given};
@@ -296,7 +228,7 @@ private:
     }
 
     Sheet sheet_;
-    Heading heading_;
+    const recorded::HeadedCsv& csv_;
     recorded::NumberReader numbers_;
     std::vector<Cells> cells_;
     /// Of each row.
@@ -306,19 +238,15 @@ private:
 } // namespace
 
 std::optional<Sheet> csv_sheet(const std::string& name, std::string_view text, Question& question) {
-    text.remove_prefix(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-    if (text.find('\0') != std::string_view::npos) {
-        throw InputError("{}: not UTF-8 text; save it as \"CSV UTF-8\"", name);
-    }
-    const Heading heading = find_heading(name, text, question);
-    if (std::ranges::count(heading.names, "origin") > 0 && std::ranges::count(heading.names, "measured_at") > 0) {
+    const recorded::HeadedCsv csv(
+        name, text, [&](auto cells) { return find_cost(cells, question); },
+        "call that column time_ms, or if each choice has a column of its own, name them all, "
+        "as in --choose cpu --choose gpu");
+    if (std::ranges::count(csv.names(), "origin") > 0 && std::ranges::count(csv.names(), "measured_at") > 0) {
         return std::nullopt;
     }
-    Reader reader(name, heading);
-    datasets::read_rows(text, heading.separator, [&](std::span<const std::string> row, std::size_t line) {
-        reader.add(row, line);
-        return true;
-    });
+    Reader reader(csv);
+    csv.read([&](std::span<const std::string> row, std::size_t line) { reader.add(row, line); });
     return std::move(reader).finish(question);
 }
 
