@@ -1,13 +1,11 @@
 """Times a report of 100,000 results, and the server's pages on a store of a million. Needs playwright and Chromium."""
 
 import argparse
-import json
 import os
 import statistics
 import subprocess
 import tempfile
 import time
-import urllib.request
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -48,31 +46,10 @@ def time_report(binary: str, folder: Path, page: Page) -> None:
     show("sort the table", lambda: page.locator("section", has_text="All results").locator("th button").nth(2).click())
 
 
-def fetch(address: str) -> None:
-    with urllib.request.urlopen(address) as answer:
-        while answer.read(1 << 20):
-            pass
-
-
 def time_pages(binary: str, store: Path, page: Page) -> None:
-    with serving(binary, store) as (address, process):
-        api = f"{address}/api/v1"
-        newest = json.load(urllib.request.urlopen(f"{api}/results?program=blur"))["results"][0]["id"]
-        for request in (
-            "programs",
-            "program?program=blur",
-            "leaderboard?program=blur",
-            "results?program=blur&limit=2500",
-            "results?program=blur&where=%7B%22TILE%22:5%7D",
-            f"result?id={newest}",
-        ):
-            show(f"`{request}`", partial(fetch, f"{api}/{request}"), 7)
+    with serving(binary, store) as (address, _):
         show("the leaderboard in Chromium", partial(visit, page, f"{address}/?program=blur"))
         show("20,000 results in Chromium", partial(visit, page, f"{address}/?program=blur&view=results"), 1)
-        show("download all as JSON", partial(fetch, f"{api}/results.json?program=blur"), 1)
-        show("download all as CSV", partial(fetch, f"{api}/results.csv?program=blur"), 1)
-        status = Path(f"/proc/{process}/status").read_text()
-        print(f"| the server's peak memory | {int(status.split('VmHWM:')[1].split()[0]) // 1024} MB |")
 
 
 def prepare(binary: str, folder: Path) -> None:

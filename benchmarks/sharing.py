@@ -86,32 +86,40 @@ def rows(store: Path, statement: str) -> list[tuple[object, ...]]:
         return database.execute(statement).fetchall()
 
 
-def make(bench: Bench) -> None:
-    """Leaves under made/ a user with the huge contexts, a server with the crowd, and users with a few results."""
+def make_blank(bench: Bench) -> Json:
+    """Leaves an empty store, and returns the context that the program has on this machine."""
     (bench.folder / "blur.cl").write_text(KERNEL)
     (bench.folder / "blur.json").write_text(json.dumps(PROGRAM))
     listing = bench.start("made/blank", "run", "blur.json", "--json", output=subprocess.PIPE).communicate()[0]
     real = json.loads(listing)[0]
-    here: Json = {name: real[name] for name in data.context()}
     rows(bench.store("made/blank"), "DELETE FROM results")
-    draws = random.Random(1)
+    return {name: real[name] for name in data.context()}
 
+
+def make_huge(bench: Bench) -> None:
+    here, draws = make_blank(bench), random.Random(1)
     bench.copy("blank", "made/huge")
     for size in (8192, 4096, 2048, 1024):
         place = here | {"sizes": {"n": size}}
-        data.add_own(bench.store("made/huge"), place, data.campaign(place, bench.results // 4, draws))
+        data.add_rows(bench.store("made/huge"), place, data.campaign(place, bench.results // 4, draws))
+
+
+def make_crowd(bench: Bench) -> None:
+    """Also makes users who have a few results to push."""
+    here, draws = make_blank(bench), random.Random(2)
     for client in range(CLIENTS):
         bench.copy("blank", f"made/client{client}")
         place = data.context("burst")
-        data.add_own(bench.store(f"made/client{client}"), place, data.campaign(place, 500, draws))
+        data.add_rows(bench.store(f"made/client{client}"), place, data.campaign(place, 500, draws))
 
     with serving(bench.binary, bench.store("made/crowd"), "--rate", "100000") as (url, _):
         for contributor in range(max(1, bench.results // 400)):
             devices = [(contributor + 25 * machine) % 100 for machine in range(4)]
             places = [here | {"platform": data.context(device=f"Example GPU {n}")["platform"]} for n in devices]
             places[0] = here if devices[0] == 0 else places[0]
-            batches = [Key(contributor).batch(one, list(data.campaign(one, 100, draws))) for one in places]
-            assert ask(url, "uploads", {"batches": batches}).status == 200
+            key = Key(contributor)
+            batches = ",".join(data.batch_text(key, one, list(data.campaign(one, 100, draws))) for one in places)
+            assert ask(url, "uploads", f'{{"batches":[{batches}]}}'.encode()).status == 200
 
 
 def fetch(address: str) -> None:
@@ -219,21 +227,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--binary", default="build/paretune")
     parser.add_argument("--results", type=int, default=1_000_000, help="a multiple of 400")
-    parser.add_argument("--folder", type=Path, help="keeps the stores, which take minutes to make, for another run")
-    parser.add_argument("--shapes", nargs="*", choices=["crowd", "huge"], default=["crowd", "huge"])
+    parser.add_argument("--folder", type=Path, help="keeps the stores, which take a minute to make, for another run")
+    parser.add_argument("--shapes", nargs="+", choices=["crowd", "huge"], default=["crowd", "huge"])
     parser.add_argument("--brief", action="store_true", help="leave out what lists or retracts every result")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.folder or Path(scratch)).absolute() / str(options.results)
         bench = Bench(os.path.abspath(options.binary), folder, options.results)
-        if not folder.exists():
-            folder.mkdir(parents=True)
-            # A command's peak memory starts from that of the process which started it, so this one must stay small.
-            with ProcessPoolExecutor(1) as pool:
-                pool.submit(make, bench).result()
+        folder.mkdir(parents=True, exist_ok=True)
         for shape in options.shapes:
+            make, measure = {"crowd": (make_crowd, time_crowd), "huge": (make_huge, time_huge)}[shape]
+            if not (folder / "made" / shape).exists():
+                # A command's peak memory starts from that of the process which started it, so this one must stay small.
+                with ProcessPoolExecutor(1) as pool:
+                    pool.submit(make, bench).result()
             shutil.rmtree(folder / "run", ignore_errors=True)
-            {"crowd": time_crowd, "huge": time_huge}[shape](bench, not options.brief)
+            measure(bench, not options.brief)
 
 
 if __name__ == "__main__":

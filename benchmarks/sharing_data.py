@@ -1,8 +1,9 @@
 """Made-up results that a server accepts, and ways to put them into stores. The sharing tests use them too."""
 
 import functools
+import hashlib
 import itertools
-import math
+import json
 import random
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -10,10 +11,9 @@ from contextlib import closing
 from pathlib import Path
 
 from pages_crowd import VALUES, text
-from sharing_wire import Json, pack, result_id
+from sharing_wire import Json, Key, pack, result_id
 
 PARAMETERS = VALUES | {"STAGES": list(range(16))}
-CONFIGURATIONS = math.prod(map(len, PARAMETERS.values()))
 CLOCK = itertools.count(1_700_000_000_000_000, 1_000)
 PLAIN = {
     "status": "ok",
@@ -27,6 +27,10 @@ PLAIN = {
 }
 
 
+COLUMNS = ["id", "config", "status", "samples", "metrics", "measured_at", *list(PLAIN)[1:], "reason"]
+Row = tuple[object, ...]
+
+
 def context(program: str = "blur", device: str = "Example GPU", **changes: object) -> Json:
     platform = {"kind": "gpu", "vendor": "Example", "device": device, "reported_name": device}
     return {
@@ -37,14 +41,6 @@ def context(program: str = "blur", device: str = "Example GPU", **changes: objec
         "sizes": {"n": 1024},
         "platform": platform | {"driver": "OpenCL 3.0, 24.1", "compute_units": 32, "settings": ""},
     } | changes
-
-
-def configuration(index: int) -> Json:
-    config = {}
-    for name, values in PARAMETERS.items():
-        index, place = divmod(index, len(values))
-        config[name] = values[place]
-    return config
 
 
 def figures(time: float, runs: int = 5) -> Json:
@@ -73,38 +69,65 @@ def trial(times: Iterable[tuple[Json, float]]) -> list[Json]:
     ]
 
 
+def row_of(place: Json, one: Json) -> Row:
+    whole = one | {"id": result_id(place, one), "reason": ""}
+    return tuple(text(whole[name]) if isinstance(whole[name], dict) else whole[name] for name in COLUMNS)
+
+
+# A million results take minutes to make one by one, so a search is put together from pieces that are ready as text
+# and packed.
+
+
 @functools.cache
-def pooled(draw: int) -> tuple[Json, Json]:
-    """Figures, and the same packed. Making new ones for each of a million results would take minutes."""
-    made = figures(1e-3 * (1.2 + draw / 3000))
-    return made, {name: pack(value) for name, value in made.items()}
+def halves(first: int, last: int) -> list[tuple[str, bytes]]:
+    """Every setting of some of the parameters, without the brackets or the count."""
+    names = sorted(PARAMETERS)[first:last]
+    settings = [dict(zip(names, one, strict=True)) for one in itertools.product(*map(PARAMETERS.__getitem__, names))]
+    return [(text(one)[1:-1], pack(one)[1:]) for one in settings]
 
 
-def campaign(place: Json, count: int, draws: random.Random) -> Iterator[Json]:
-    """`count` results with their ids: a search in which one in ten fails, then the default and four finalists."""
-    packed = {name: pack(value) for name, value in place.items()}
-    for index in draws.sample(range(100, CONFIGURATIONS), count - 5):
-        one = result(configuration(index), None)
-        plain, quick = ({}, {}) if draws.random() < 0.1 else pooled(draws.randrange(30_000))
-        one |= {"status": "ok"} if plain else {}
-        yield one | plain | {"id": result_id(packed, one | quick)}
-    finalists = [0, 1, *draws.sample(range(2, 100), 3)]
-    times = [5e-3, 1e-3, 1.05e-3, 1.1e-3, 1.15e-3]
-    for one in trial((configuration(n), t * draws.uniform(0.98, 1.02)) for n, t in zip(finalists, times, strict=True)):
-        yield one | {"id": result_id(packed, one)}
+@functools.cache
+def outcome(draw: int) -> tuple[list[str], tuple[bytes, ...]]:
+    """One in ten is a failure."""
+    made = result({}, 1e-3 * (1.2 + draw / 3000) if draw % 10 else None)
+    texts = [made["status"], text(made["samples"]), text(made["metrics"])]
+    return texts, tuple(pack(made[name]) for name in ("metrics", "samples", "status"))
 
 
-def add_own(store: Path, place: Json, results: Iterable[Json]) -> list[str]:
-    """Adds results to a store that exists, as if they had been measured there. Returns their ids."""
-    columns = [*PLAIN, "id", "measured_at", "reason", "config", "samples", "metrics"]
-    ids = []
+def campaign(place: Json, count: int, draws: random.Random) -> Iterator[Row]:
+    """A search of distinct configurations, then a trial of the default and four finalists."""
+    holes = dict.fromkeys(["config", "measured_at", "metrics", "samples", "status"], b"<hole>")
+    record = {name: value for name, value in (place | PLAIN | holes).items() if name != "dataset"}
+    mould = pack(record).replace(b"%", b"%%").replace(b"<hole>", b"%b")
+    lefts, rights, rest = halves(0, 4), halves(4, 9), [*list(PLAIN.values())[1:], ""]
+    for index in draws.sample(range(100, len(lefts) * len(rights)), count - 5):
+        left, right, now = lefts[index // len(rights)], rights[index % len(rights)], next(CLOCK)
+        texts, packed = outcome(draws.getrandbits(14))
+        filled = mould % (b"\x89" + left[1] + right[1], b"\xcf" + now.to_bytes(8, "big"), *packed)
+        yield hashlib.blake2b(filled, digest_size=16).hexdigest(), f"{{{left[0]},{right[0]}}}", *texts, now, *rest
+    finalists = [json.loads(f"{{{lefts[0][0]},{rights[n][0]}}}") for n in (0, 1, *draws.sample(range(2, 100), 3))]
+    times = [time * draws.uniform(0.98, 1.02) for time in (5e-3, 1e-3, 1.05e-3, 1.1e-3, 1.15e-3)]
+    yield from (row_of(place, one) for one in trial(zip(finalists, times, strict=True)))
 
-    def row(one: Json) -> list[object]:
-        shared = {name: value for name, value in one.items() if name != "reason"}
-        one = {"reason": "", "id": one.get("id") or result_id(place, shared)} | one
-        ids.append(one["id"])
-        return [one[name] for name in columns[:-3]] + [text(one[name]) for name in columns[-3:]]
 
+def batch_text(key: Key, place: Json, rows: list[Row]) -> str:
+    heading = key.batch(place, [{"id": row[0]} for row in rows])
+    del heading["results"]
+    results = ",".join(
+        '{{"id":"{}","config":{},"status":"{}","samples":{},"metrics":{},"measured_at":{},'.format(*row[:6])
+        + other_members(row[6:-1])
+        for row in rows
+    )
+    return f'{text(heading)[:-1]},"results":[{results}]}}'
+
+
+@functools.lru_cache
+def other_members(values: Row) -> str:
+    return text(dict(zip(COLUMNS[6:-1], values, strict=True)))[1:]
+
+
+def add_rows(store: Path, place: Json, rows: Iterable[Row]) -> None:
+    """Adds them to a store that exists, as if they had been measured there."""
     with closing(sqlite3.connect(store, timeout=60)) as database, database:
         database.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -400000")
         (key,) = database.execute(
@@ -112,6 +135,12 @@ def add_own(store: Path, place: Json, results: Iterable[Json]) -> list[str]:
             "ON CONFLICT DO UPDATE SET program = program RETURNING context",
             [text(value) if isinstance(value, dict) else value for value in place.values()],
         ).fetchone()
-        insert = f"INSERT INTO results (context, {', '.join(columns)}) VALUES ({key}{', ?' * len(columns)})"
-        database.executemany(insert, map(row, results))
-    return ids
+        insert = f"INSERT INTO results (context, {', '.join(COLUMNS)}) VALUES ({key}{', ?' * len(COLUMNS)})"
+        database.executemany(insert, rows)
+
+
+def add_own(store: Path, place: Json, results: Iterable[Json]) -> list[str]:
+    """The same for results. Returns their ids."""
+    rows = [row_of(place, one) for one in results]
+    add_rows(store, place, rows)
+    return [str(row[0]) for row in rows]

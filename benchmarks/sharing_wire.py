@@ -51,9 +51,7 @@ def pack(value: Any) -> bytes:
 
 
 def result_id(context: Json, result: Json) -> str:
-    record = context | result
-    del record["dataset"]
-    record.pop("id", None)
+    record = {name: value for name, value in (context | result).items() if name not in ("dataset", "id")}
     return hashlib.blake2b(pack(record), digest_size=16).hexdigest()
 
 

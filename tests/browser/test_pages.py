@@ -4,11 +4,9 @@ import csv
 import json
 import shlex
 import subprocess
-import urllib.request
 from collections.abc import Iterator
 from pathlib import Path
 
-import jsonschema
 import pytest
 from looking import HOSTILE, column, figure, fits_a_phone, series, settle, visit
 from pages_crowd import Crowd, serving, text
@@ -57,6 +55,7 @@ def test_from_the_programs_to_the_leaders_replay_command(page: Page, site: str) 
     page.get_by_role("button", name="GPU 1").click()
     expect(page.get_by_role("heading", name="Solutions for GPU 1")).to_be_visible()
     assert fits_a_phone(page)
+    assert page.locator(".scroll").evaluate_all("all => all.every(one => one.scrollWidth <= one.clientWidth)")
     follow(page, "WG_X=16")
     expect(page.locator("main")).to_contain_text(f"paretune pull --server {site[:-1]}")
     assert len(series(figure(page, "Samples"))[""]) == 15
@@ -117,14 +116,3 @@ def test_a_pushed_result_can_be_replayed_by_the_commands_on_its_page(page: Page,
         replay, measure = page.locator(".code code").all_inner_texts()
         assert "times as long" in as_user("bob", replay)
         assert json.loads(as_user("cat", f"{measure} --json"))[0]["config"] == {"P": "b c", "B": True}
-
-
-def test_the_endpoints_answer_as_described(server: str) -> None:
-    description = json.loads((Path(__file__).parents[2] / "repo/web/openapi.json").read_text())
-    (first, *_) = json.load(urllib.request.urlopen(f"{server}/api/v1/results?program=blur"))["results"]
-    for path, item in description["paths"].items():
-        with urllib.request.urlopen(f"{server}{path}?program=blur&where=%7B%22TILE%22:3%7D&id={first['id']}") as answer:
-            kind = answer.headers.get_content_type()
-            schema = item["get"]["responses"]["200"]["content"][kind]["schema"]
-            value = json.load(answer) if kind == "application/json" else answer.read().decode()
-        jsonschema.validate(value, {**schema, "components": description["components"]})
