@@ -14,8 +14,11 @@ function sortedBy(rows, key, direction) {
     return known.map(index => rows[index]).concat(rows.filter((_, index) => isMissing(keys[index])));
 }
 
-/** Sortable and paged. With `searchText(row)` it has a search box, and with `onPick(row)` its rows can be clicked. */
-function dataTable({columns: given, rows, pageSize = 20, searchText, searchHint, onPick, sortedOn = {}}) {
+/**
+ * Sortable and paged. With `searchText(row)` it has a search box, and with `onPick(row)` its rows can be clicked. On a
+ * phone it scrolls sideways, unless it `folds` each row into several lines.
+ */
+function dataTable({columns: given, rows, pageSize = 20, searchText, searchHint, onPick, sortedOn = {}, folds}) {
     const columns = given.filter(Boolean);
     const state = {...sortedOn, page: 0, words: [], ordered: rows, shown: rows};
     const [body, pager] = [el("tbody"), el("div.pager")];
@@ -33,6 +36,7 @@ function dataTable({columns: given, rows, pageSize = 20, searchText, searchHint,
 
     function rowElement(row) {
         const cells = columns.map(column => el(`td${classOf(column)}`, (column.cell ?? column.key)(row)));
+        cells.forEach((cell, index) => (cell.dataset.heading = printable(columns[index].heading)));
         const onclick = event => event.target.closest("a, button") || !getSelection().isCollapsed || onPick(row);
         return onPick ? el("tr.pickable", {onclick}, cells) : el("tr", cells);
     }
@@ -87,7 +91,8 @@ function dataTable({columns: given, rows, pageSize = 20, searchText, searchHint,
             "aria-label": "Search the table",
             oninput: () => search(box.value.toLowerCase().split(" ").filter(Boolean)),
         });
-    return el("div.table", box, el("div.scroll", el("table", el("thead", el("tr", headings)), body)), pager);
+    const table = el(folds ? "table.folds" : "table", el("thead", el("tr", headings)), body);
+    return el("div.table", box, el("div.scroll", table), pager);
 }
 
 /** All its figures in one unit, which the heading names. */

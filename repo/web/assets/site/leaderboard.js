@@ -60,7 +60,11 @@ function boardCard(board, metric, chosen) {
             el("a", {href: queryText({...chosen, view: "results", device, driver})}, "all its results"),
         ),
         board.solutions.length > 0
-            ? dataTable({columns: solutionColumns(board.solutions, one => one, metric), rows: board.solutions})
+            ? dataTable({
+                  columns: solutionColumns(board.solutions, one => one, metric),
+                  rows: board.solutions,
+                  folds: true,
+              })
             : el("p", "Nobody has yet measured a configuration side by side with the default on this device."),
     );
 }
@@ -69,7 +73,8 @@ function boardsCard(boards, metric, pick) {
     const ranks = new Map(boards.map((board, index) => [board, board.solutions.length > 0 ? index + 1 : undefined]));
     const device = board => [
         el("button.link.name", {type: "button", onclick: () => pick(board)}, shortened(board.platform.device, 80)),
-        el("small", shortened(board.platform.driver, 60), " · ", counted(board.contributors, "contributor")),
+        el("small", shortened(board.platform.driver, 60)),
+        el("small", counted(board.contributors, "contributor")),
     ];
     return card(
         "",
@@ -80,6 +85,7 @@ function boardsCard(boards, metric, pick) {
                 ...solutionColumns(boards, board => board.solutions[0], metric),
             ],
             rows: boards,
+            folds: true,
             pageSize: 15,
             onPick: pick,
             searchText:
