@@ -31,7 +31,7 @@ class Bench:
         self.environment = dict(os.environ)
 
     def rows(self, program: str) -> list["Row"]:
-        rows: list[Row] = importlib.import_module(program).rows(self.folder, self.build)
+        rows: list[Row] = importlib.import_module(program.replace("-", "_")).rows(self.folder, self.build)
         return rows
 
     def paretune(self, *arguments: object) -> Any:
@@ -122,7 +122,7 @@ def mean_over_programs(ratios: dict[str, list[float]]) -> str:
 
 
 def main() -> None:
-    known = sorted(file.stem for file in HERE.glob("bundled/*.py") if (HERE.parent / "programs" / file.stem).is_dir())
+    known = sorted(file.parent.name for file in HERE.parent.glob("programs/*/program.json"))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("step", nargs="?", choices=["all", "tune", "time", "table"], default="all")
     parser.add_argument("programs", nargs="*", default=known, help=f"some of: {' '.join(known)}")

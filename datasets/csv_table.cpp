@@ -17,6 +17,32 @@ bool is_total(const std::string& cell) {
     return strcasecmp(cell.c_str(), "total") == 0 || strcasecmp(cell.c_str(), "grand total") == 0;
 }
 
+/// A number as it is typeset, with a long minus or with its digits in threes. "1,234" is left alone, since its mark
+/// could be a decimal one.
+std::optional<double> typeset_number(const CsvLayout& layout, std::string_view cell) {
+    const auto take = [&](std::string_view mark) {
+        const bool is_there = cell.starts_with(mark);
+        cell.remove_prefix(is_there ? mark.size() : 0);
+        return is_there;
+    };
+    std::string plain = take("\u2212") || take("-") ? "-" : "";
+    const auto take_digits = [&] {
+        const std::string_view run = cell.substr(0, cell.find_first_not_of("0123456789"));
+        plain += run;
+        take(run);
+        return run.size();
+    };
+    const std::size_t leading = take_digits();
+    const std::string_view mark = layout.decimal_comma ? "." : ",";
+    const bool is_ambiguous = cell.starts_with(mark) && cell.size() == 4;
+    while (take(mark) || take(" ") || take("\u00a0") || take("\u202f") || take("'")) {
+        if (is_ambiguous || leading == 0 || leading > 3 || take_digits() != 3) {
+            return std::nullopt;
+        }
+    }
+    return layout.number(plain.append(cell));
+}
+
 [[noreturn]] void refuse_cell(const CsvLayout& layout, std::string_view cell, std::size_t line, std::size_t column) {
     const std::string problem =
         cell.empty() ? "is empty; fill it in"
@@ -64,7 +90,8 @@ Table read_csv_table(std::string name, const MappedFile& file, const TableChoice
         }
         for (const std::size_t column : layout.columns) {
             const std::string_view cell = column < cells.size() ? cells[column] : std::string_view();
-            const std::optional<double> number = layout.number(cell);
+            std::optional<double> number = layout.number(cell);
+            number = number ? number : typeset_number(layout, cell);
             if (!number) {
                 refuse_cell(layout, cell, line, column);
             }

@@ -42,6 +42,10 @@ TEST_CASE("a CSV file gives the same table however it was saved") {
         CHECK(numbers_of(text) == Numbers{1.5, 2, -3, 4.25, 5, 600});
         CHECK(table_of(text).width() == 2);
     }
+    for (const char* text :
+         {"x,y\n\"1,234.5\",\u22122\n\"-1,000,000\",3\n", "x;y\n1.234,5;-2\n-1\u00a0000\u00a0000;3\n"}) {
+        CHECK(numbers_of(text) == Numbers{1234.5, -2, -1e6, 3});
+    }
     CHECK(numbers_of("0,1\n2,3\n") == Numbers{0, 1, 2, 3});
     CHECK(numbers_of("weight in 2024\n1.5\n2\n") == Numbers{1.5, 2});
     const Table with_words = table_of("x,kind\n1,a\n2,b\n");
@@ -64,6 +68,8 @@ TEST_CASE("a CSV file that could be misread is refused by line") {
              {"1,2\n#N/A,4\n6,7\n", "line 2, column 1"},
              {"1,2\n3,1e999\n", "line 2, column 2"},
              {"x\ty\n1,234\t5\n6\t7\n", "thousands separator"},
+             {"x;y\n1,5;1.234\n", "thousands separator"},
+             {"x;y\n1;12 34\n", "thousands separator"},
              {"x;y\n1,5;2.5\n", "write it like 1234,5"},
              {"x\n1,5\n2,25\n", "write decimal points"},
              {"name,x\na,1\nb,2\nTotal,3\n", "line 4 is a total"},
