@@ -6,6 +6,7 @@
 //   STRIDED     neighbouring work-items read neighbouring vectors; otherwise each reads one stretch
 //   COUNTERS    where the counting happens: IN_GLOBAL, IN_LOCAL or IN_PRIVATE
 //   COPIES      sets of counters, so that equal pixels close together need not wait for one another
+//   PAIRS       a lone work-item counts two pixels with each addition, in a table of all pairs of levels
 //   MERGE_RUNS  if defined, a run of equal pixels is added in one go
 
 #define BINS 256
@@ -55,6 +56,33 @@ typedef ulong2 Vector;
 // Loads in one pass of the main loop: enough for every copy to have a fixed lane.
 #define LOADS (COPIES > VEC ? COPIES / VEC : 1)
 
+#if PAIRS
+// Neighbours are alike, so the part of the table in use stays in a CPU's fastest cache. Each level then occurs as often
+// as its row and its column add up to. ITEMS is below 2^17, so no count outgrows 16 bits.
+static inline void count_pairs(global const ushort* pairs, uint count, uint* levels) {
+    ushort16 table[BINS][BINS / 16] = {{0}};
+#pragma unroll 8
+    for (uint at = 0; at < count; ++at) {
+        ++((ushort*)table)[pairs[at]];
+    }
+    ushort16 columns[BINS / 16] = {0};
+    for (uint row = 0; row < BINS; ++row) {
+        ushort16 sum = 0;
+#pragma unroll
+        for (uint part = 0; part < BINS / 16; ++part) {
+            sum += table[row][part];
+            columns[part] += table[row][part];
+        }
+        const ushort8 eight = sum.lo + sum.hi;
+        const ushort4 four = eight.lo + eight.hi;
+        levels[row] += four.x + four.y + four.z + four.w;
+    }
+    for (uint level = 0; level < BINS; ++level) {
+        levels[level] += ((ushort*)columns)[level];
+    }
+}
+#endif
+
 kernel __attribute__((reqd_work_group_size(WG, 1, 1))) void
 histogram(global const uchar* restrict pixels, ulong total_length, global uint* restrict bins) {
     const uint id = get_local_id(0);
@@ -78,6 +106,10 @@ histogram(global const uchar* restrict pixels, ulong total_length, global uint* 
     const uint stride = STRIDED ? WG : 1;
     uint at = STRIDED ? id : id * (ITEMS / VEC);
     const uint end = min(at + stride * (ITEMS / VEC), group_length / VEC);
+#if PAIRS
+    at = end / 2 * 2;
+    count_pairs((global const ushort*)vectors, at * VEC / 2, counters[0]);
+#endif
     for (; at + stride * (LOADS - 1) < end; at += stride * LOADS) {
 #pragma unroll
         for (uint load = 0; load < LOADS; ++load) {
