@@ -29,8 +29,8 @@ struct Tuning {
     int together = 1;
     /// The most images in one launch.
     int chunk = 64;
-    /// MiB on each device: for the histograms of one pass over the images, and for images kept between passes.
-    int histogram_memory = 64;
+    /// The most MiB on each device: for the histograms of one pass over the images, and for images kept between passes.
+    int histogram_memory = 512;
     int image_memory = 1024;
     std::vector<std::string> build_flags;
 };

@@ -5,6 +5,9 @@
 
 namespace paretune::bodyparts {
 
+/// The `wanted` MiB for histograms, or as many as the device can spare.
+int affordable_memory(const host::Device& device, int wanted);
+
 /// One batch's histograms on a device, with the kernels that fill and judge them.
 struct Histograms {
     Histograms(const host::Device& target, const Recipe& recipe, const Tuning& tuning);

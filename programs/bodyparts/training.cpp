@@ -10,7 +10,11 @@
 namespace paretune::bodyparts {
 
 Crew::Crew(const std::vector<host::Device>& devices, const Source& source, Shard shard, const Recipe& recipe,
-           const Tuning& tuning) {
+           Tuning tuning) {
+    // All of them count the same batches.
+    for (const host::Device& device : devices) {
+        tuning.histogram_memory = affordable_memory(device, tuning.histogram_memory);
+    }
     const auto count = static_cast<int>(devices.size());
     counters_.reserve(count);
     for (int index = 0; index < count; ++index) {

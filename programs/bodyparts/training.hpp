@@ -9,7 +9,7 @@ namespace paretune::bodyparts {
 class Crew {
 public:
     Crew(const std::vector<host::Device>& devices, const Source& source, Shard shard, const Recipe& recipe,
-         const Tuning& tuning);
+         Tuning tuning);
 
     /// Leaves the sum of all the pieces in `histograms()`.
     void count(const Level& level, const Batch& batch);

@@ -73,6 +73,7 @@ Forest starting_forest(const Options& options, const Source& source) {
 
 void run_train(const Options& options) {
     const Source source = open_source(options.data, options.units);
+    host::check_outputs({options.forest}, {});
     Forest forest = starting_forest(options, source);
     const auto checkpoint = [&] {
         if (!options.forest.empty()) {
