@@ -2,6 +2,7 @@
 #include "support/json.hpp"
 #include "tests/harness/oclgrind.hpp"
 #include "tests/harness/shell.hpp"
+#include "tests/user/user.hpp"
 
 #include <algorithm>
 
@@ -44,6 +45,15 @@ TEST_CASE("the bundled figures give 60% accuracy per part on unseen poses") {
     for (const char* name : {"accuracy_left_hand", "fps", "core_hours_per_image", "images_per_s", "time"}) {
         CHECK(metrics[name] > 0);
     }
+}
+
+TEST_CASE("the tuner finds another way of counting equal to the default") {
+    const User user;
+    user.write("few.json", R"({"images": 6, "width": 48, "height": 36})");
+    const Json result = user.json({"run", "bodyparts", "--dataset", "few.json", "--size", "trees=2", "--size",
+                                   "depth=4", "--set", "COUNTING=atomic"})[0];
+    CHECK(result["status"] == "ok");
+    CHECK(result["metrics"]["accuracy"] > 0);
 }
 
 TEST_CASE("checkpoints and shards give the same file as one run") {
@@ -117,6 +127,7 @@ TEST_CASE("bad images and forests give status 2 and name the cause") {
     CHECK_CONTAINS(studio.refusal("train poses.json"), "poses.json: it is not a forest");
     CHECK_CONTAINS(studio.refusal("label f grey.pgm -o labels"), "16-bit grey");
     CHECK_CONTAINS(studio.refusal("label f a/x.png b/x.png -o labels"), "that name too");
+    CHECK_CONTAINS(studio.refusal("train nowhere/f poses.json"), "a folder that exists");
     CHECK_CONTAINS(studio.refusal("benchmark --features 20"), "multiple of 16");
     CHECK_CONTAINS(studio.refusal("benchmark poses.json --hold-out 6"), "leaves none");
 

@@ -2,6 +2,7 @@
 #include "support/json.hpp"
 #include "tests/harness/oclgrind.hpp"
 #include "tests/harness/shell.hpp"
+#include "tests/user/user.hpp"
 
 #include <algorithm>
 
@@ -46,6 +47,14 @@ TEST_CASE("limbs that are too wide for the mask are found in a shrunk picture, a
     folder.write("large.json", R"({"width": 701, "height": 500, "limbs": 12})");
     CHECK(Json::parse(run_shell(folder, limbs + "large.json --shrink 3 -o drawn.png").out)["recall"] >= 0.9);
     CHECK(datasets::read_image(folder.path() / "drawn.png").width == 701);
+}
+
+TEST_CASE("the tuner finds the direct convolution's scores equal to the default's") {
+    const User user;
+    user.write("few.json", R"({"width": 100, "height": 80})");
+    const Json result = user.json({"run", "limbs", "--dataset", "few.json", "--set", "METHOD=direct"})[0];
+    CHECK(result["status"] == "ok");
+    CHECK(result["metrics"]["recall"] > 0.5);
 }
 
 TEST_CASE("bad input gives status 2 and names the cause") {

@@ -57,6 +57,14 @@ TEST_CASE("the program file in the docs tunes it, and a wrong configuration is c
     CHECK(wrong.json()[0]["status"] == "wrong");
 }
 
+TEST_CASE("the tuner runs and verifies the bundled reductions") {
+    const User user;
+    user.write("points.json", R"({"rows": 5000, "clusters": 7})");
+    CHECK(user.json({"run", "kmeans", "--dataset", "points.json", "--size", "k=7", "--set",
+                     "CHUNK=1024"})[0]["status"] == "ok");
+    CHECK(user.json({"run", "pca", "--dataset", "points.json", "--set", "CHUNK=1024"})[0]["status"] == "ok");
+}
+
 TEST_CASE("a file far larger than the memory allowed is summed exactly") {
     const Folder folder;
     folder.write("sum.cl", "#pragma reduce input step\n#pragma reduce sum rows\n#pragma reduce sum total\n"

@@ -1,3 +1,4 @@
+#include "tests/harness/pocl.hpp"
 #include "tests/reduce/hosts.hpp"
 
 #include <algorithm>
@@ -127,7 +128,7 @@ TEST_CASE("Oclgrind finds no race or overrun in any layout" * doctest::skip(!has
     check_pca(101, 8, under_oclgrind, "-D GROUP=4 -D LANES=4 -D TILE=2 -D GROUPS=1 -D SUMS=IN_LOCAL");
 }
 
-TEST_CASE("two devices share the rows, and each one's part is reported") {
+TEST_CASE("two devices share the rows, and each one's part is reported" * needs_pocl()) {
     const Folder folder;
     folder.write("points.json", R"({"rows": 100000, "clusters": 7})");
     const std::string command = "POCL_DEVICES='basic pthread' " + host_of("kmeans") + "points.json -k 7 --chunk 64 ";
