@@ -70,7 +70,9 @@ class Bench:
         winners = json.loads(self.winners_file(program).read_text())
         records = []
         for row in self.rows(program):
-            sides = {"default": self.runner(program, row, {}), "tuned": self.runner(program, row, winners[row.case])}
+            sides = {"default": self.runner(program, row, {})}
+            if winners[row.case] != self.paretune("check", program)["default"]:
+                sides["tuned"] = self.runner(program, row, winners[row.case])
             for peer in row.peers:
                 peer.measure()
                 sides[peer.name] = peer.measure
@@ -102,10 +104,13 @@ def print_table(bench: Bench, programs: Sequence[str]) -> None:
             metric = record["metric"]
             medians = {name: statistics.median(samples) for name, samples in record["samples"].items()}
             speeds = {name: 1 / value if metric == "time" else value for name, value in medians.items()}
-            tuned = speeds.pop("tuned")
+            tuned = speeds.pop("tuned", speeds["default"])
             gains[program].append(tuned / speeds.pop("default"))
             cells = [f"`{program}`", record["case"], figure(medians["default"], metric)]
-            cells += [figure(medians["tuned"], metric), f"{gains[program][-1]:.1f}x"]
+            cells += [
+                figure(medians["tuned"], metric) if "tuned" in medians else "the same",
+                f"{gains[program][-1]:.1f}x",
+            ]
             if speeds:
                 peer = max(speeds, key=speeds.__getitem__)
                 leads.setdefault(program, []).append(tuned / speeds[peer])

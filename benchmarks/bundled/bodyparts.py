@@ -101,7 +101,7 @@ def rows(folder: Path, build: Path) -> list[Row]:
     ours = json.loads(subprocess.run(command, check=True, capture_output=True).stdout.splitlines()[-1])["accuracy"]
     assert ours > theirs - 0.01, f"our accuracy is {ours:.3f} and scikit-learn's {theirs:.3f}"
 
-    training, labelling = timed(train), timed(lambda: label(TRAINING))
+    training, labelling = timed(train), timed(lambda: label(TRAINING), 5)
     return [
         Row(case, ["--dataset", str(images), "--maximize", metric], [Peer("scikit-learn", measure)], metric, budget=12)
         for case, metric, measure in (

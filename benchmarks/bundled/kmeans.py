@@ -22,4 +22,4 @@ def rows(folder: Path, build: Path) -> list[Row]:
         assert model.fit(points).n_iter_ == ITERATIONS
 
     peers = [Peer("scikit-learn `KMeans`", timed(fit))]
-    return [Row(f"1,000,000 x 3, k = 125, {ITERATIONS} iterations", ["--dataset", str(file)], peers, budget=50)]
+    return [Row(f"1,000,000 x 3, k = 125, {ITERATIONS} iterations", ["--dataset", str(file)], peers, budget=30)]

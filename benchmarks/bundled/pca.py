@@ -15,4 +15,4 @@ def rows(folder: Path, build: Path) -> list[Row]:
         np.save(file, points)
     model = PCA(svd_solver="covariance_eigh")
     peers = [Peer("scikit-learn `PCA`", timed(lambda: model.fit(points), 3))]
-    return [Row("500,000 x 64", ["--dataset", str(file)], peers, budget=50)]
+    return [Row("500,000 x 64", ["--dataset", str(file)], peers, budget=30)]
