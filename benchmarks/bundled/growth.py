@@ -34,8 +34,8 @@ def cases() -> Iterator[Case]:
         options = ("--hold-out", "50")
         yield Case("bodyparts", f"{images:,} images", poses, images, "image", options, "train_time")
     for rows, width in ((20_000, 3), (2_000_000, 3), (100_000_000, 3), (500_000, 64)):
-        options = ("--iterations", "4", "--tolerance", "0")
-        yield Case("kmeans", f"{rows:,} x {width}", {"rows": rows, "width": width}, 5 * rows, "row and pass", options)
+        passes = ("--iterations", "4", "--tolerance", "0")
+        yield Case("kmeans", f"{rows:,} x {width}", {"rows": rows, "width": width}, 5 * rows, "row and pass", passes)
     for rows, width in ((20_000, 64), (1_000_000, 64), (5_000_000, 64), (50_000, 512)):
         yield Case("pca", f"{rows:,} x {width}", {"rows": rows, "width": width}, rows, "row")
 
