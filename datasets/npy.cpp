@@ -50,7 +50,7 @@ std::vector<std::size_t> read_shape(std::string_view text) {
     for (std::size_t at = 0; (at = text.find_first_not_of("(, L", at)) < text.size() && text[at] != ')';) {
         const auto [end, error] = std::from_chars(&text[at], text.data() + text.size(), shape.emplace_back());
         if (error != std::errc() || shape.size() > most_axes) {
-            refuse("the .npy header has an unreadable shape");
+            refuse(fmt::format("the .npy header's shape is unreadable, or has over {} axes", most_axes));
         }
         at = end - text.data();
     }

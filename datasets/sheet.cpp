@@ -12,6 +12,7 @@ namespace paretune::datasets {
 namespace {
 
 constexpr std::size_t longest_row = 16 << 20;
+constexpr std::size_t most_cells_in_row = 1'000'000;
 
 struct Rows {
     std::vector<std::string> cells;
@@ -33,7 +34,8 @@ void take_cell(void* bytes, std::size_t size, void* rows) {
     while (!cell.empty() && is_blank(cell.back())) {
         cell.remove_suffix(1);
     }
-    if (Rows& own = *static_cast<Rows*>(rows); own.keeps_empty_cells || !cell.empty()) {
+    Rows& own = *static_cast<Rows*>(rows);
+    if ((own.keeps_empty_cells || !cell.empty()) && own.cells.size() <= most_cells_in_row) {
         own.cells.emplace_back(cell);
     }
 }
@@ -67,6 +69,10 @@ void read_rows(std::string_view text, char separator, const RowReader& reader) {
         text.remove_prefix(length);
         if (text.empty()) {
             csv_fini(&parser, take_cell, end_row, &rows);
+        }
+        if (rows.cells.size() > most_cells_in_row) {
+            throw InputError("the row from line {} on has over {} cells; put each record on a line of its own",
+                             row_start, most_cells_in_row);
         }
         if (rows.is_complete) {
             while (!rows.cells.empty() && rows.cells.back().empty()) {

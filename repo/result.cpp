@@ -1,6 +1,6 @@
 #include "repo/result.hpp"
 
-#include "support/error.hpp"
+#include "repo/bad_result.hpp"
 
 #include <algorithm>
 #include <array>
@@ -18,7 +18,7 @@ template <typename Enum>
 Enum named(const auto& names, std::string_view name) {
     const auto found = std::ranges::find(names, name);
     if (found == names.end()) {
-        throw RunError("a result has the unknown label \"{}\"", name);
+        throw BadResult("a result has the unknown label \"{}\"", name);
     }
     return static_cast<Enum>(found - names.begin());
 }
@@ -52,7 +52,7 @@ Stage stage_named(std::string_view name) {
 void check_possible(const Result& result) {
     const auto check = [](std::string_view metric, double value) {
         if (!std::isfinite(value) || (metric == "time" && value <= 0)) {
-            throw RunError("a result has the impossible {} of {}", metric, value);
+            throw BadResult("a result has the impossible {} of {}", metric, value);
         }
     };
     for (const auto& [metric, value] : result.metrics) {
@@ -64,7 +64,7 @@ void check_possible(const Result& result) {
         }
     }
     if (result.status == Status::ok && !result.metrics.contains("time")) {
-        throw RunError("a successful result has no time");
+        throw BadResult("a successful result has no time");
     }
 }
 

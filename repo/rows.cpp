@@ -1,9 +1,12 @@
 #include "repo/rows.hpp"
 
+#include "repo/bad_result.hpp"
 #include "repo/json_text.hpp"
+#include "support/disks.hpp"
 #include "support/json.hpp"
 
 #include <simdjson.h>
+#include <sqlite3.h>
 
 namespace paretune::repo {
 namespace {
@@ -109,20 +112,22 @@ ResultRow row_in(SQLite::Statement& row, int first) {
 Result result_in(SQLite::Statement& row, int first) {
     const auto at = [&](int column) { return row.getColumn(first + column); };
     const auto text = [&](int column) { return text_in(row, first + column); };
-    return {.id = std::string(text(0)),
-            .config = bindings_in(text(1)),
-            .status = status_named(text(2)),
-            .reason = std::string(text(3)),
-            .samples = members_in(text(4), numbers_of),
-            .metrics = metrics_in(text(5)),
-            .stage = stage_named(text(6)),
-            .stopped_early = at(7).getInt() != 0,
-            .deadline = at(8),
-            .verified = at(9).getInt() != 0,
-            .reference = std::string(text(10)),
-            .trial = std::string(text(11)),
-            .baseline = at(12).getInt() != 0,
-            .measured_at = at(13).getInt64()};
+    Result result{.id = std::string(text(0)),
+                  .config = bindings_in(text(1)),
+                  .status = status_named(text(2)),
+                  .reason = std::string(text(3)),
+                  .samples = members_in(text(4), numbers_of),
+                  .metrics = metrics_in(text(5)),
+                  .stage = stage_named(text(6)),
+                  .stopped_early = at(7).getInt() != 0,
+                  .deadline = at(8),
+                  .verified = at(9).getInt() != 0,
+                  .reference = std::string(text(10)),
+                  .trial = std::string(text(11)),
+                  .baseline = at(12).getInt() != 0,
+                  .measured_at = at(13).getInt64()};
+    check_possible(result);
+    return result;
 }
 
 Bindings bindings_in(std::string_view json) {
@@ -137,6 +142,10 @@ void naming_failures(const std::filesystem::path& file, std::string_view remedy,
     try {
         action();
     } catch (const SQLite::Exception& error) {
+        throw RunError("{}: {}{}; {}", file.string(), error.what(),
+                       error.getErrorCode() != SQLITE_FULL && is_full(file.parent_path()) ? " (its disk is full)" : "",
+                       remedy);
+    } catch (const BadResult& error) {
         throw RunError("{}: {}; {}", file.string(), error.what(), remedy);
     } catch (const simdjson::simdjson_error& error) {
         throw RunError("{}: a stored result is damaged ({}); {}", file.string(), error.what(), remedy);

@@ -3,7 +3,9 @@
 #include "repo/appender.hpp"
 #include "repo/excerpt.hpp"
 #include "repo/schema.hpp"
+#include "support/disks.hpp"
 #include "support/error.hpp"
+#include "support/plain_file.hpp"
 
 #include <SQLiteCpp/Backup.h>
 #include <SQLiteCpp/SQLiteCpp.h>
@@ -63,6 +65,7 @@ bool is_read_only(const fs::path& file) {
 }
 
 Store::Store(fs::path file, Access access) : file_(std::move(file)) {
+    refuse_endless(file_);
     try {
         if (access == Access::write) {
             open_for_writing();
@@ -70,6 +73,10 @@ Store::Store(fs::path file, Access access) : file_(std::move(file)) {
             open_for_reading();
         }
     } catch (const SQLite::Exception& error) {
+        if (is_full(file_.parent_path())) {
+            throw RunError("{}: its disk is full ({}); make room, or name another store with --store", file_.string(),
+                           error.what());
+        }
         throw InputError("{}: cannot {} the store: {}; check the file and its folder, or name another with --store",
                          file_.string(), access == Access::write ? "write" : "read", error.what());
     } catch (const fs::filesystem_error& error) {
@@ -121,6 +128,11 @@ void Store::open_for_reading() {
         auto stored =
             std::make_unique<SQLite::Database>(writable || has_log ? path.string() : immutable_uri(path),
                                                mode | SQLite::OPEN_URI | SQLite::OPEN_NOMUTEX, busy_timeout_ms);
+        if (writable && (stored->tryExec("PRAGMA user_version") & 0xff) == SQLITE_IOERR) {
+            // On a full disk there is no room for the log's index. A connection that is alone keeps it in memory.
+            stored = std::make_unique<SQLite::Database>(path.string(), SQLite::OPEN_READWRITE, busy_timeout_ms);
+            stored->exec("PRAGMA locking_mode = EXCLUSIVE");
+        }
         if (is_current(*stored, file_)) {
             database_ = std::move(stored);
             return;

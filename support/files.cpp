@@ -1,8 +1,11 @@
 #include "support/files.hpp"
 
 #include "support/error.hpp"
+#include "support/hash.hpp"
+#include "support/plain_file.hpp"
 
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
@@ -13,14 +16,34 @@ namespace paretune {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+/// Such as /dev/stdout, which leads to a plain file if the shell has redirected it.
+bool names_descriptor(const fs::path& path) {
+    return path.parent_path() == "/dev" || path.parent_path() == "/dev/fd";
+}
+
+std::error_code write_in_place(const fs::path& path, std::string_view content) {
+    std::ofstream file(path, std::ios::binary);
+    // A network file system may tell of a full disk only on closing.
+    if (file.write(content.data(), std::ssize(content))) {
+        file.close();
+    }
+    return {file ? 0 : errno, std::generic_category()};
+}
+
+} // namespace
+
 std::string read_file(const fs::path& path, std::uintmax_t limit) {
+    refuse_endless(path);
     std::error_code error;
     const std::uintmax_t size = fs::file_size(path, error);
     if (error) {
         throw InputError("{}: cannot read it as a file: {}; check the path", path.string(), error.message());
     }
     if (size > limit) {
-        throw InputError("{}: {} bytes is over the limit of {} for this kind of file", path.string(), size, limit);
+        throw InputError("{}: {} bytes is over the limit of {} for this kind of file; use a smaller one", path.string(),
+                         size, limit);
     }
     std::string content(size, '\0');
     if (!std::ifstream(path, std::ios::binary).read(content.data(), static_cast<std::streamsize>(size))) {
@@ -30,9 +53,28 @@ std::string read_file(const fs::path& path, std::uintmax_t limit) {
 }
 
 void write_file(const fs::path& path, std::string_view content) {
-    std::ofstream file(path, std::ios::binary);
-    if (!file.write(content.data(), static_cast<std::streamsize>(content.size())).flush()) {
-        throw RunError("{}: cannot write it: {}", path.string(), std::strerror(errno));
+    std::error_code error;
+    const fs::file_status before = fs::status(path, error);
+    if (fs::exists(before) && (!fs::is_regular_file(before) || names_descriptor(path))) {
+        error = write_in_place(path, content);
+    } else if (fs::exists(before) && access(path.c_str(), W_OK) != 0) {
+        error.assign(errno, std::generic_category());
+    } else {
+        const fs::path target = fs::exists(before) ? fs::canonical(path) : path;
+        const fs::path draft = target.parent_path() / (".paretune-" + unique_id());
+        error = write_in_place(draft, content);
+        if (!error) {
+            if (fs::exists(before)) {
+                fs::permissions(draft, before.permissions(), error);
+            }
+            fs::rename(draft, target, error);
+        }
+        if (error) {
+            unlink(draft.c_str());
+        }
+    }
+    if (error) {
+        throw RunError("{}: cannot write it: {}", path.string(), error.message());
     }
 }
 

@@ -90,14 +90,13 @@ std::size_t GzipReader::read(std::span<char> buffer) {
 
 std::string GzipReader::read_rest(std::uintmax_t limit) {
     std::string content;
-    for (std::size_t size = 0; size == content.size();) {
-        content.resize(size + piece);
-        content.resize(size + read(std::span(content).subspan(size)));
-        size += piece;
-        if (content.size() > limit) {
-            throw InputError("{}: it holds more than the limit of {} bytes for this kind of file", file_.string(),
-                             limit);
+    std::string buffer(piece, '\0');
+    while (const std::size_t size = read(buffer)) {
+        if (content.size() + size > limit) {
+            throw InputError("{}: it holds more than the limit of {} bytes for this kind of file; leave some of it out",
+                             file_.string(), limit);
         }
+        content.append(buffer, 0, size);
     }
     return content;
 }

@@ -2,6 +2,7 @@
 
 #include "repo/origin_text.hpp"
 #include "repo/results_csv.hpp"
+#include "support/files.hpp"
 #include "support/gzip.hpp"
 #include "support/suggest.hpp"
 #include "tuner/cli/export_header.hpp"
@@ -157,7 +158,7 @@ int export_file(const Options& options, ExportOptions own) {
     if (own.file.empty()) {
         fmt::print("{}", text);
     } else {
-        write_output(own.file, own.file.ends_with(".gz") ? gzip(text, 6) : text);
+        write_file(own.file, own.file.ends_with(".gz") ? gzip(text, 6) : text);
         fmt::print(stderr, "Wrote {} ({}).\n", printable(own.file), own.format);
     }
     print_notes(own.file.empty() ? options.program : own.file, notes);

@@ -55,7 +55,12 @@ std::pair<fs::path, program::Draft> file_and_draft(const InitOptions& options) {
 void init(const InitOptions& options) {
     const auto [file, draft] = file_and_draft(options);
     claim(file);
-    write_file(file, draft.text);
+    try {
+        write_file(file, draft.text);
+    } catch (const RunError&) {
+        fs::remove(file);
+        throw;
+    }
     if (options.json) {
         fmt::print("{}\n", dump({{"file", file.string()}, {"kernel", draft.kernel}, {"advice", draft.advice}}));
         return;

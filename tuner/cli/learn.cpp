@@ -1,5 +1,6 @@
 #include "tuner/cli/learn.hpp"
 
+#include "support/files.hpp"
 #include "support/suggest.hpp"
 #include "tuner/cli/learn_active.hpp"
 #include "tuner/cli/learn_output.hpp"
@@ -149,7 +150,7 @@ int run_learn(const Options& options, const LearnOptions& own) {
     fmt::print("{}", options.json ? account_json(account) : account_text(account));
     print_warnings(account.warnings);
     if (!own.page.empty()) {
-        write_output(own.page, account_page(account));
+        write_file(own.page, account_page(account));
     }
     return 0;
 }

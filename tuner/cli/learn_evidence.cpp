@@ -1,6 +1,7 @@
 #include "tuner/cli/learn_evidence.hpp"
 
 #include "support/gzip.hpp"
+#include "support/plain_file.hpp"
 #include "support/suggest.hpp"
 #include "tuner/cli/query.hpp"
 #include "tuner/cli/settings.hpp"
@@ -31,6 +32,7 @@ std::optional<Evidence> table_evidence(const Options& options, learn::Question q
         question.metric = options.objectives.front().metric;
         question.maximize = options.objectives.front().maximize;
     }
+    refuse_endless(options.program);
     const std::optional<learn::Sheet> sheet =
         learn::csv_sheet(options.program, GzipReader(options.program).read_rest(largest_table), question);
     if (!sheet) {

@@ -21,6 +21,7 @@
 #include "tuner/measure/interrupt.hpp"
 #include "tuner/worker/serve.hpp"
 
+#include <csignal>
 #include <cstring>
 
 namespace paretune::cli {
@@ -99,6 +100,8 @@ int fail(int status, std::string_view message) {
 
 int main(int argc, char** argv) {
     using namespace paretune;
+    // A write past `ulimit -f` should fail as on a full disk. Unlike SIG_IGN, a handler is not passed on to commands.
+    std::signal(SIGXFSZ, [](int) {});
     if (argc == 3 && std::string_view(argv[1]) == "worker") {
         worker::serve(argv[2]);
     }
@@ -108,6 +111,8 @@ int main(int argc, char** argv) {
         return cli::fail(2, error.what());
     } catch (const measure::Interrupted&) {
         return cli::fail(1, "interrupted");
+    } catch (const std::bad_alloc&) {
+        return cli::fail(1, "out of memory; free some, raise `ulimit -v`, or use a smaller input");
     } catch (const std::exception& error) {
         return cli::fail(1, error.what());
     }

@@ -1,7 +1,6 @@
 #include "tuner/cli/output_file.hpp"
 
-#include "support/files.hpp"
-#include "support/hash.hpp"
+#include "support/error.hpp"
 
 #include <fstream>
 
@@ -40,30 +39,6 @@ void check_output(const fs::path& file, const Options& options) {
     }
     if (!fs::is_directory(path.parent_path(), error)) {
         throw InputError("-o {}: there is no folder {}; make it first", file.string(), file.parent_path().string());
-    }
-}
-
-void write_output(const fs::path& file, std::string_view content) {
-    std::error_code error;
-    const fs::file_status before = fs::status(file, error);
-    if (fs::exists(before) && !fs::is_regular_file(before)) {
-        write_file(file, content);
-        return;
-    }
-    const fs::path path = resolved(file);
-    const fs::path draft = path.parent_path() / (".paretune-" + unique_id());
-    if (!std::ofstream(draft, std::ios::binary).write(content.data(), std::ssize(content)).flush()) {
-        error.assign(errno, std::generic_category());
-    } else {
-        if (fs::exists(before)) {
-            fs::permissions(draft, before.permissions(), error);
-        }
-        fs::rename(draft, path, error);
-    }
-    if (error) {
-        const std::string problem = error.message();
-        fs::remove(draft, error);
-        throw RunError("{}: cannot write it: {}", file.string(), problem);
     }
 }
 

@@ -3,6 +3,7 @@
 #include "repo/origin_text.hpp"
 #include "repo/web/file_name.hpp"
 #include "repo/web/json_text.hpp"
+#include "support/files.hpp"
 #include "tuner/cli/findings.hpp"
 #include "tuner/cli/output_file.hpp"
 #include "tuner/cli/query.hpp"
@@ -133,7 +134,7 @@ int write_report(const Options& options, const ReportOptions& own) {
         fmt::print("{}", report.html());
         return 0;
     }
-    write_output(file, report.html());
+    write_file(file, report.html());
     if (options.json) {
         fmt::print("{{\"file\":{},\"results\":{}}}\n", web::json_of(file.string()), configurations);
     } else {

@@ -1,5 +1,6 @@
 #include "tuner/cli/reproduce.hpp"
 
+#include "support/files.hpp"
 #include "support/json.hpp"
 #include "tuner/cli/output_file.hpp"
 #include "tuner/cli/settings.hpp"
@@ -134,7 +135,7 @@ int run_experiment(const Options& options, const ReproduceOptions& own) {
         measure::catch_interrupts();
     }
     const Outcome outcome = experiments.at(description.name)(description, request);
-    write_output(page, outcome_page(description, outcome, !own.data.empty()));
+    write_file(page, outcome_page(description, outcome, !own.data.empty()));
     fmt::print("{}", options.json
                          ? outcome_json(description, outcome, page)
                          : outcome_text(description, outcome) + "\nReport: " + printable(page.string()) + "\n");

@@ -36,6 +36,17 @@ std::optional<std::string> first_mismatch(const Reference& reference, const Comm
     return std::nullopt;
 }
 
+/// Where a program's own OpenCL driver keeps what it compiles.
+fs::path driver_cache() {
+    for (const auto& [variable, below] :
+         {std::pair("POCL_CACHE_DIR", ""), {"XDG_CACHE_HOME", "pocl"}, {"HOME", ".cache/pocl"}}) {
+        if (const char* folder = std::getenv(variable); folder != nullptr && *folder != '\0') {
+            return fs::path(folder) / below;
+        }
+    }
+    return "/tmp";
+}
+
 class CommandBench final : public Bench {
 public:
     CommandBench(const program::Program& program, std::span<const program::Workload> workloads,
@@ -44,6 +55,9 @@ public:
           settings_(settings), platform_(std::move(platform)), inputs_(program),
           launcher_(inputs_.folder(), settings.workers), builds_(program, settings, launcher_, inputs_),
           runner_(program, workloads, launcher_, inputs_, std::move(environment)), references_(workloads.size()) {
+        if (body_.uses_opencl) {
+            launcher_.disks().add(driver_cache());
+        }
         survey();
     }
 

@@ -19,7 +19,7 @@ std::string line_at(std::string_view text, std::size_t at) {
 
 CommandLauncher::CommandLauncher(std::filesystem::path folder, std::size_t slots)
     : folder_(std::move(folder)), scratch_(program::real_path(std::filesystem::temp_directory_path())),
-      workers_(std::max<std::size_t>(slots, 1)) {}
+      workers_(std::max<std::size_t>(slots, 1)), disks_(scratch()) {}
 
 worker::Completion CommandLauncher::execute(worker::Execution execution, std::size_t slot) {
     std::unique_ptr<WorkerProcess>& worker = workers_.at(slot);
@@ -39,7 +39,15 @@ worker::Completion CommandLauncher::execute(worker::Execution execution, std::si
         if (const auto* fault = std::get_if<WorkerFault>(&answer)) {
             return {worker::Completion::Kind::failed, "the worker that started it was lost: " + fault->reason};
         }
-        return completion_in(std::get<worker::Message>(answer));
+        worker::Completion completion = completion_in(std::get<worker::Message>(answer));
+        for (const std::filesystem::path file : completion.accesses.written) {
+            disks_.add(file.parent_path());
+        }
+        // One that succeeded may not have noticed that its output was cut short.
+        completion.kind == worker::Completion::Kind::succeeded
+            ? disks_.require_room()
+            : disks_.suspect(completion.cause + "\n" + completion.errors);
+        return completion;
     } catch (...) {
         worker.reset();
         throw;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "support/disks.hpp"
 #include "support/files.hpp"
 #include "tuner/measure/worker_process.hpp"
 #include "tuner/worker/command.hpp"
@@ -19,10 +20,14 @@ public:
     /// Different slots may be used at the same time. Throws Interrupted or RunError.
     worker::Completion execute(worker::Execution execution, std::size_t slot = 0);
 
+    /// Those that commands write on. `execute` throws if one is full.
+    Disks& disks() { return disks_; }
+
 private:
     std::filesystem::path folder_;
     ScratchFolder scratch_;
     std::vector<std::unique_ptr<WorkerProcess>> workers_;
+    Disks disks_;
 };
 
 /// The first line of `text` that looks like an error, or else its last line; shortened to fit a message.

@@ -1,5 +1,7 @@
 #include "tuner/measure/kernel_worker.hpp"
 
+#include "support/disks.hpp"
+
 namespace paretune::measure {
 namespace {
 
@@ -37,6 +39,7 @@ void KernelWorker::start() {
 void KernelWorker::insist(const worker::Message& request) {
     const Answer answer = process_->call(request);
     if (const auto* fault = std::get_if<WorkerFault>(&answer)) {
+        Disks(setup_->scratch).suspect(fault->reason);
         throw RunError("a worker could not be set up: {}; check the driver and the free memory", fault->reason);
     }
 }
@@ -52,6 +55,7 @@ std::optional<WorkerFault> KernelWorker::build(const Unit& unit, double deadline
         const Answer answer =
             process_->call({request}, {.first_phase = worker::Phase::compiling, .compiling = deadline});
         if (const auto* fault = std::get_if<WorkerFault>(&answer)) {
+            Disks(setup_->scratch).suspect(fault->reason);
             return *fault;
         }
     }
@@ -75,6 +79,10 @@ Answer KernelWorker::launch(std::string_view action, Job& job, const worker::Run
         expected->second = inputs.expected;
     }
     Answer answer = process_->call({{{"do", action}, {"job", job.launch}, {"options", options}}}, patience);
+    // A driver may compile at the launch. What was found by comparing with the device's limits never got that far.
+    if (const auto* fault = std::get_if<WorkerFault>(&answer); fault != nullptr && !fault->certain) {
+        Disks(setup_->scratch).suspect(fault->reason);
+    }
     if (!std::exchange(job.has_launched, true)) {
         job.launch_seconds = process_->seconds_compiling();
     }
