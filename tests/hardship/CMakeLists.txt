@@ -1,0 +1,1 @@
+paretune_script_suite()
