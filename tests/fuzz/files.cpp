@@ -125,7 +125,7 @@ void try_results(std::string_view files) {
     }
     const Files folder(files, {"results"});
     if (exchange::is_bundle(folder.first())) {
-        may_refuse([&] { exchange::unpack_bundle(folder.first(), folder.path() / "unpacked"); });
+        may_refuse([&] { exchange::unpack_bundle(folder.first(), {}, folder.path() / "unpacked"); });
     } else if (learn::Question question; exchange::is_table(folder.first())) {
         may_refuse([&] { learn::csv_sheet("results", files, question); });
     }
