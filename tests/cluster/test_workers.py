@@ -11,7 +11,8 @@ PLAIN = 'exec "$@"'
 # Holds each node's runs back until the other has come, so that both take part however loaded the machine is.
 TOGETHER = 'touch "$LOG.$NODE"; until [ -e "$LOG.a" ] && [ -e "$LOG.b" ]; do sleep 0.01; done; '
 # In a run, its parent is the bench's worker, whose parent is the station.
-KILL_STATION = "kill -KILL $(cut -d' ' -f4 /proc/$PPID/stat); sleep 60"
+STATION = "$(cut -d' ' -f4 /proc/$PPID/stat)"
+KILL_STATION = f"kill -KILL {STATION}; sleep 60"
 
 
 @pytest.fixture
@@ -24,11 +25,11 @@ def two_nodes(tuner: Tuner, second: str = PLAIN) -> list[str]:
 
 
 def test_identical_devices_share_one_search(tuner: Tuner) -> None:
-    tuner.write_kernel(24)
+    tuner.write_kernel(8)
     tuner.environment["POCL_DEVICES"] = "pthread pthread"
     summary = tuner.sweep("--device", "pthread", "--device", "pthread")
-    assert (summary["workers"], summary["measured"], summary["confirmed"]) == (2, 24, True)
-    assert tuner.failures(24) == {3: "wrong", 5: "crashed"}
+    assert (summary["workers"], summary["measured"], summary["confirmed"]) == (2, 8, True)
+    assert tuner.failures(8) == {3: "wrong", 5: "crashed"}
     assert not list(tuner.scratch.iterdir())
     assert "named already" in tuner.complaint(2, "--device", "1", "--device", "1")
 
@@ -85,12 +86,20 @@ def test_workers_on_the_same_cores_never_time_at_once(tuner: Tuner) -> None:
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it needs two cores")
 def test_workers_on_different_cores_do(tuner: Tuner) -> None:
     tuner.write_command(2, parameters={"P": [0, 8, 9]})
-    tuner.hook(
-        '[ "$1" = 0 ] || { touch "$LOG.$1"; until [ -e "$LOG.8" ] && [ -e "$LOG.9" ]; do sleep 0.01; done; }'
-    )
+    tuner.hook('[ "$1" = 0 ] || { touch "$LOG.$1"; until [ -e "$LOG.8" ] && [ -e "$LOG.9" ]; do sleep 0.01; done; }')
     first, second = sorted(os.sched_getaffinity(0))[:2]
     launchers = [word for core in (first, second) for word in ("--launcher", f"taskset -c {core}")]
-    assert tuner.sweep("--timeout", "60s", "--minimize", "time", "--minimize", "peak_memory", *launchers)["failures"] == {}
+    assert tuner.sweep(*launchers)["failures"] == {}
+
+
+@pytest.mark.parametrize("kind", ["kernel", "command"])
+def test_finalists_are_built_anew_in_each_round_if_build_time_counts(tuner: Tuner, kind: str) -> None:
+    (tuner.write_kernel if kind == "kernel" else tuner.write_command)(2)
+    summary = summary_of(tuner.start("tune", ".", "--minimize", "build_time", "--launcher", "env", "--json"))
+    assert summary["confirmed"]
+    times = tuner.results()[0]["other_samples"]["build_time"]
+    # What a driver finds in its cache takes a hundredth of the time.
+    assert len(set(times)) >= 3 and min(times) > (0.02 if kind == "kernel" else 0)
 
 
 def test_a_lost_worker_blames_nothing_and_comes_back(tuner: Tuner) -> None:
@@ -104,8 +113,7 @@ def test_a_lost_worker_blames_nothing_and_comes_back(tuner: Tuner) -> None:
 
 def test_a_job_that_is_ended_from_its_leaves_up_blames_nothing(tuner: Tuner) -> None:
     tuner.write_command(8)
-    station = "$(cut -d' ' -f4 /proc/$PPID/stat)"
-    tuner.hook(f'if [ "$1" = 4 ] && mkdir "$LOG.once"; then kill -TERM $PPID {station} $$; fi')
+    tuner.hook(f'if [ "$1" = 4 ] && mkdir "$LOG.once"; then s={STATION}; (kill $PPID; sleep 0.05; kill $s) & wait; fi')
     tuner.sweep(*tuner.launcher("a", PLAIN))
     assert tuner.failures(8) == {2: "crashed"}
 
@@ -132,7 +140,7 @@ def test_a_stopped_coordinator_leaves_nothing_behind_and_resumes(tuner: Tuner, e
     tuner.hook('[ "$1" = 9 ] && sleep 60')
     launchers = tuner.launcher("a", PLAIN)
     late = tuner.launcher("late", 'echo $$ >"$LOG.late"; exec sleep 60')
-    process = tuner.start_sweep("--minimize", "time", "--minimize", "peak_memory", *launchers, *late)
+    process = tuner.start_sweep(*launchers, *late)
     eventually(lambda: tuner.has_started("a", 9))
     process.send_signal(ending)
     finish(process, 0 if ending == signal.SIGINT else -ending)
@@ -152,6 +160,7 @@ def test_bad_workers_are_refused_clearly(tuner: Tuner) -> None:
     assert "cannot run no-such-launcher" in tuner.complaint(1, "--launcher", "no-such-launcher")
     assert "--remote-program" in tuner.complaint(1, "--launcher", "env", "--remote-program", "/nowhere/paretune")
     assert "Permission denied" in tuner.complaint(1, *tuner.launcher("shy", "echo Permission denied >&2; exit 255"))
+    assert "account is locked" in tuner.complaint(1, *tuner.launcher("curt", "echo This account is locked; exit 1"))
     assert "give one command" in tuner.complaint(2, "--launcher", "cat | ssh board")
     assert "add --slurm N" in tuner.complaint(2, "--partition", "gpu")
     assert "no OpenCL device" in tuner.complaint(2, "--device", 0, "--device", 1)

@@ -8,9 +8,11 @@ from pathlib import Path
 from campaigns import eventually
 
 PATH = os.environ["PATH"] + ":/usr/sbin:/sbin"
-TOOLS = ("slurmctld", "slurmd", "srun", "munged", "ip", "unshare", "nsenter")
+TOOLS = ("slurmctld", "slurmd", "srun", "munged", "ip", "unshare", "nsenter", "setpriv")
 # Whatever a daemon starts stays in its namespace of processes, and dies with it, as on a node that fails.
 OWN_PROCESSES = ("unshare", "--pid", "--fork", "--kill-child", "--mount-proc")
+# Even a test that is killed leaves no daemon.
+DIES_WITH_US = ("setpriv", "--pdeathsig", "KILL")
 
 CONFIGURATION = """
 ClusterName=test
@@ -58,23 +60,19 @@ class Cluster:
         network = "ip link set lo up && ip addr add 127.0.0.2/8 dev lo && exec munged --force --foreground"
         for option in ("key-file", "socket", "pid-file", "seed-file"):
             network += f" --{option}={folder}/munge.{option.removesuffix('-file')}"
-        self.spawn("munged", ["unshare", "--net", "sh", "-c", network])
+        self.spawn("munged", [*OWN_PROCESSES, "--net", "sh", "-c", network])
         eventually((folder / "munge.socket").exists)
         self.login = ["nsenter", f"--net=/proc/{self.daemons['munged'].pid}/ns/net"]
         self.login += ["env", f"SLURM_CONF={folder}/slurm.conf", f"PATH={PATH}"]
         self.spawn("slurmctld", [*self.login, *OWN_PROCESSES, "slurmctld", "-D"])
-        self.start_nodes()
-
-    def start_nodes(self) -> None:
-        for node in {"n1", "n2"} - self.daemons.keys():
+        for node in ("n1", "n2"):
             # Its parent reaps orphans, as init does.
             self.spawn(node, [*self.login, *OWN_PROCESSES, "sh", "-c", f"slurmd -D -N {node} & wait"])
-            self.ask("scontrol", "update", f"nodename={node}", "state=resume")
         eventually(lambda: self.ask("sinfo", "--noheader", "--Node", "--format=%t") == ["idle", "idle"])
 
     def spawn(self, name: str, command: list[str]) -> None:
         with (self.folder / f"{name}.log").open("ab") as log:
-            self.daemons[name] = subprocess.Popen(command, env={"PATH": PATH}, stdout=log, stderr=log)
+            self.daemons[name] = subprocess.Popen([*DIES_WITH_US, *command], env={"PATH": PATH}, stdout=log, stderr=log)
 
     def ask(self, *command: str) -> list[str]:
         return subprocess.run([*self.login, *command], capture_output=True, text=True).stdout.split()
@@ -86,6 +84,11 @@ class Cluster:
         daemon = self.daemons.pop(name)
         daemon.kill()
         daemon.wait()
+
+    def fail(self, node: str) -> None:
+        """Kills all its processes, and tells Slurm what that would find out for itself within five minutes."""
+        self.kill(node)
+        self.ask("scontrol", "update", f"nodename={node}", "state=down", "reason=killed")
 
     def stop(self) -> None:
         for name in list(self.daemons):

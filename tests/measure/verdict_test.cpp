@@ -22,19 +22,29 @@ public:
 
     /// By configuration: how many of its next runs meet a burst of other work.
     std::map<Bindings, int> bursts;
+    /// By configuration: how long it takes to build, give or take 20%.
+    std::map<Bindings, double> build_times;
+    /// How many times slower the machine is whenever finalists are compared.
+    double slowness_in_trials = 1;
 
     const repo::Platform& platform() const override { return platform_; }
     std::size_t useful_batch() const override { return 8; }
-    void prepare(std::span<const Bindings>, Purpose, const RunRequest&) override {}
+    void prepare(std::span<const Bindings>, Purpose purpose, const RunRequest&) override {
+        slowness_ = purpose == Purpose::comparison ? slowness_in_trials : 1;
+    }
     std::string identity(const Bindings& config) const override { return to_text(config); }
 
-    RunOutcome run(const Bindings& config, std::size_t, const RunRequest&) override {
+    RunOutcome run(const Bindings& config, std::size_t, const RunRequest& request) override {
         drift_ = 0.98 * drift_ + 0.01 * random_.normal();
         const double quiet =
-            times_[std::get<std::int64_t>(config.at("P"))] * std::exp(drift_ + 0.03 * random_.normal());
+            slowness_ * times_[std::get<std::int64_t>(config.at("P"))] * std::exp(drift_ + 0.03 * random_.normal());
         const double disturbance = bursts[config]-- > 0 ? 4 : random_.below(12) == 0 ? 1 + 2 * random_.uniform() : 1;
+        if (build_times.contains(config) && (request.rebuild || !latest_builds_.contains(config))) {
+            latest_builds_[config] = build_times[config] * std::exp(0.2 * random_.normal());
+        }
         // As on a GPU, nothing shows that a run was disturbed.
-        return Sample{{{"time", quiet * disturbance}}, quiet * disturbance, true};
+        return Sample{
+            {{"time", quiet * disturbance}, {"build_time", latest_builds_[config]}}, quiet * disturbance, true};
     }
 
 private:
@@ -42,6 +52,8 @@ private:
     std::vector<double> times_;
     Random random_;
     double drift_ = 0;
+    double slowness_ = 1;
+    std::map<Bindings, double> latest_builds_;
 };
 
 space::Space space_of(std::size_t size) {
@@ -59,12 +71,13 @@ Goal goal_of(std::vector<program::Objective> objectives, const std::vector<std::
 struct Claim {
     Bindings best;
     Interval speedup;
+    bool is_confirmed;
 };
 
 /// An exhaustive campaign whose default is P=0. Simulated runs take no time, so with any `seconds` at all the rounds go
 /// on until they settle, and with none they stop as soon as they may.
-Claim campaign(repo::Store& store, NoisyBench& bench, std::size_t size, double seconds) {
-    const Goal goal = goal_of({{"time"}});
+Claim campaign(repo::Store& store, NoisyBench& bench, std::size_t size, double seconds,
+               const Goal& goal = goal_of({{"time"}})) {
     Ledger ledger(goal, {repo::Context()});
     Lab lab(bench, ledger, store, config_of(0), std::nullopt);
     Screening screening(lab, space_of(size));
@@ -78,7 +91,7 @@ Claim campaign(repo::Store& store, NoisyBench& bench, std::size_t size, double s
     confirm_finalists(lab, seconds);
     const Verdict verdict = judge(ledger);
     REQUIRE(verdict.best != nullptr);
-    return {verdict.best->config, verdict.speedup.value_or(Interval())};
+    return {verdict.best->config, verdict.speedup.value_or(Interval()), verdict.is_confirmed};
 }
 
 constexpr double ample = 1e6;
@@ -113,6 +126,54 @@ TEST_CASE("a true gain of 10% is found and lies in its interval, even after a bu
         }
         CHECK(found >= 57);
         CHECK(covered >= 57);
+    }
+}
+
+TEST_CASE("noise in build times or in the variation of runs is not claimed as a gain, and a true gain is") {
+    const testing::Folder folder;
+    repo::Store store(folder.path() / "s.db", repo::Store::Access::write);
+    const auto claims = [&](const std::string& metric, double third_build) {
+        int count = 0;
+        for (int seed = 0; seed < 30; ++seed) {
+            NoisyBench bench(std::vector(4, 1e-3), seed);
+            bench.build_times = {{config_of(0), 1}, {config_of(1), 1}, {config_of(2), third_build}, {config_of(3), 1}};
+            const Claim claim = campaign(store, bench, 4, third_build == 1 ? 0 : ample, goal_of({{metric}}));
+            CHECK(claim.is_confirmed);
+            count += claim.speedup.low > 1 ? 1 : 0;
+        }
+        return count;
+    };
+    CHECK(claims("build_time", 1) <= 3);
+    CHECK(claims("time_variation", 1) <= 3);
+    CHECK(claims("build_time", 0.5) >= 28);
+}
+
+TEST_CASE("a trial that was held for time confirms nothing about build times") {
+    const Goal goal = goal_of({{"build_time"}});
+    Ledger ledger(goal, {repo::Context()});
+    for (const std::size_t p : {0, 1}) {
+        ledger.add(0, {.config = config_of(p),
+                       .metrics = {{"time", 2}, {"build_time", 2 - p}},
+                       .samples = {{"time", {1, 2, 3}}},
+                       .stage = repo::Stage::confirmation,
+                       .trial = "for time",
+                       .baseline = p == 0,
+                       .measured_at = 1});
+    }
+    const Verdict verdict = judge(ledger);
+    CHECK(verdict.best->config == config_of(1));
+    CHECK(!verdict.speedup);
+}
+
+TEST_CASE("with several objectives, a trial on a busier machine still confirms a winner") {
+    const testing::Folder folder;
+    repo::Store store(folder.path() / "s.db", repo::Store::Access::write);
+    std::vector times(12, 1e-3);
+    times[0] = 2e-3;
+    for (int seed = 0; seed < 10; ++seed) {
+        NoisyBench bench(times, seed);
+        bench.slowness_in_trials = 1.5;
+        CHECK(campaign(store, bench, times.size(), ample, goal_of({{"time"}, {"time_min"}})).speedup.low > 1.5);
     }
 }
 

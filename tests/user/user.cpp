@@ -56,7 +56,9 @@ Outcome Process::wait() {
 }
 
 Process User::start(const Words& arguments) const {
-    Words all{"XDG_DATA_HOME=" + (path() / ".data").string(), "XDG_CACHE_HOME=" + (path() / ".cache").string()};
+    // Suites may run side by side, and must not wait for each other.
+    Words all{"XDG_DATA_HOME=" + (path() / ".data").string(), "XDG_CACHE_HOME=" + (path() / ".cache").string(),
+              "PARETUNE_TURNS=off"};
     all.insert(all.end(), environment.begin(), environment.end());
     return {path(), arguments, all};
 }

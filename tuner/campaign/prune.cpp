@@ -67,7 +67,8 @@ public:
 
     /// Returns false if the challenger fails, or misses a requirement that the holder meets.
     bool sit(double seconds) {
-        const std::vector<Runs> runs = run_in_rotation(lab_, configs_, seconds);
+        const std::vector<Runs> runs =
+            run_in_rotation(lab_, configs_, seconds, lab_.ledger().goal().objectives().size());
         if (const std::optional<repo::Result> failure = failure_of(runs[0])) {
             throw RunError("the configuration ran at first, but then failed ({}: {}), so it cannot be pruned",
                            name_of(failure->status), failure->reason);
@@ -75,15 +76,12 @@ public:
         if (runs[1].has_failed() || (is_acceptable(runs[0]) && !is_acceptable(runs[1]))) {
             return false;
         }
-        for (std::size_t round = 0; round < std::min(runs[0].rounds(), runs[1].rounds()); ++round) {
-            const std::optional<repo::Costs> held = costs_in(runs[0], round);
-            const std::optional<repo::Costs> challenged = costs_in(runs[1], round);
-            if (!held || !challenged) {
-                return false;
-            }
-            rounds_.push_back({*held, *challenged});
+        const std::vector<repo::Costs> held = costs_of_rounds(lab_.ledger(), runs[0]);
+        const std::vector<repo::Costs> challenged = costs_of_rounds(lab_.ledger(), runs[1]);
+        for (std::size_t round = 0; round < std::min(held.size(), challenged.size()); ++round) {
+            rounds_.push_back({held[round], challenged[round]});
         }
-        return true;
+        return !held.empty() && !challenged.empty();
     }
 
     /// How many times better the holder is.
@@ -109,17 +107,6 @@ private:
             const Bindings& sizes = lab_.ledger().contexts()[workload++].sizes;
             return goal.accepts(goal.derive(metrics, runs.config(), sizes), runs.config(), sizes);
         });
-    }
-
-    std::optional<repo::Costs> costs_in(const Runs& runs, std::size_t round) const {
-        std::vector<Metrics> measured = runs.metrics();
-        for (std::size_t workload = 0; workload < measured.size(); ++workload) {
-            const Metrics& own = runs.samples(workload)[round].metrics;
-            Metrics metrics = measure::with_time(own, own.at("time"));
-            metrics.merge(measured[workload]);
-            measured[workload] = std::move(metrics);
-        }
-        return lab_.ledger().costs_of(runs.config(), std::move(measured));
     }
 
     Lab& lab_;

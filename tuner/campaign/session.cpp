@@ -3,6 +3,7 @@
 #include "support/suggest.hpp"
 #include "tuner/campaign/priors.hpp"
 #include "tuner/measure/sensor_bench.hpp"
+#include "tuner/measure/turn_bench.hpp"
 #include "tuner/program/inputs.hpp"
 
 #include <algorithm>
@@ -26,7 +27,13 @@ measure::BenchSettings bench_settings(const Subject& subject, const SessionSetti
             .build_timeout = settings.build_timeout,
             .run_timeout = settings.timeout,
             .workers = measure::builders_here(settings.workers, subject.space.valid().value),
-            .allow_clocks = settings.allow_clocks};
+            .allow_clocks = settings.allow_clocks,
+            .on_notice = settings.on_notice};
+}
+
+std::unique_ptr<measure::Bench> open_here(const Subject& subject, const measure::BenchSettings& settings) {
+    return open_turn_bench(subject.program, settings,
+                           [&] { return open_sensor_bench(subject.program, subject.workloads, settings); });
 }
 
 Session::Session(const Subject& subject, const SessionSettings& settings) : Session(subject, settings, nullptr) {}
@@ -34,8 +41,7 @@ Session::Session(const Subject& subject, const SessionSettings& settings) : Sess
 Session::Session(const Subject& subject, const SessionSettings& settings, std::shared_ptr<measure::Bench> bench)
     : subject_(subject), settings_(settings), default_config_(default_of(subject)),
       store_(settings.store, repo::Store::Access::write),
-      bench_(bench ? std::move(bench)
-                   : open_sensor_bench(subject.program, subject.workloads, bench_settings(subject, settings))),
+      bench_(bench ? std::move(bench) : open_here(subject, bench_settings(subject, settings))),
       ledger_(subject.goal, subject.contexts(current_fingerprint(subject.program), bench_->platform())),
       lab_(*bench_, ledger_, store_, default_config_, settings.timeout), screening_(lab_, subject.space) {
     reload();

@@ -12,10 +12,14 @@ struct SessionSettings {
     std::optional<double> build_timeout;
     std::optional<std::size_t> workers;
     bool allow_clocks = false;
+    measure::Notify on_notice;
 };
 
 /// For a bench on this machine.
 measure::BenchSettings bench_settings(const Subject& subject, const SessionSettings& settings);
+
+/// The subject's bench on this machine, with its sensors, which takes turns with other campaigns.
+std::unique_ptr<measure::Bench> open_here(const Subject& subject, const measure::BenchSettings& settings);
 
 /// A subject made ready to measure: its store, its bench, and a ledger of what the store already holds.
 class Session {

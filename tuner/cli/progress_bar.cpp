@@ -17,8 +17,8 @@ ProgressBar::~ProgressBar() {
     erase();
 }
 
-void ProgressBar::erase() const {
-    if (is_terminal_) {
+void ProgressBar::erase() {
+    if (isatty(STDERR_FILENO) != 0) {
         std::fputs("\r\033[K", stderr);
     }
 }
@@ -75,6 +75,11 @@ void ProgressBar::show(const Progress& progress) {
         ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 ? window.ws_col : 200;
     erase();
     fmt::print(stderr, "{:.{}}{}", text, columns - 1, is_terminal_ ? "" : "\n");
+}
+
+void print_notice(const std::string& text) {
+    ProgressBar::erase();
+    fmt::print(stderr, "{}\n", printable(text));
 }
 
 } // namespace paretune::cli

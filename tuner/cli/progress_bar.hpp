@@ -15,7 +15,7 @@ public:
     void show(const campaign::Progress& progress);
 
     /// Makes room for a line of text, until it next draws.
-    void erase() const;
+    static void erase();
 
 private:
     std::string searching_text(const campaign::Progress& progress) const;
@@ -28,5 +28,8 @@ private:
     double last_drawn_ = 0;
     std::optional<campaign::Progress::Phase> phase_;
 };
+
+/// Prints a line for a user who may be watching a bar.
+void print_notice(const std::string& text);
 
 } // namespace paretune::cli

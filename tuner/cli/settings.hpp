@@ -3,6 +3,7 @@
 #include "tuner/campaign/session.hpp"
 #include "tuner/campaign/stored.hpp"
 #include "tuner/cli/options.hpp"
+#include "tuner/cli/progress_bar.hpp"
 
 // From the command line's options to each part's own settings.
 
@@ -24,7 +25,8 @@ inline campaign::SessionSettings session_settings(const Options& options) {
     }
     return {options.store_file(), options.devices.empty() ? "" : options.devices.front(),
             options.timeout,      options.build_timeout,
-            options.workers,      options.allow_clocks};
+            options.workers,      options.allow_clocks,
+            print_notice};
 }
 
 } // namespace paretune::cli

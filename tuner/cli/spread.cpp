@@ -3,6 +3,7 @@
 #include "tuner/cli/progress_bar.hpp"
 #include "tuner/cli/settings.hpp"
 #include "tuner/cli/summary.hpp"
+#include "tuner/cluster/bench_service.hpp"
 #include "tuner/cluster/station.hpp"
 
 #include <algorithm>
@@ -39,7 +40,8 @@ void add_spread_options(Command& command, SpreadOptions& options) {
 
 void add_station(CommandLine& line) {
     line.add("station", "Measure for a campaign elsewhere (`tune` starts this itself)").runs([] {
-        cluster::serve_as_station();
+        cluster::BenchService service;
+        serve_as_station(service);
         return 0;
     });
 }
@@ -77,9 +79,7 @@ std::vector<cluster::Search> tune_spread(const campaign::Subject& subject, const
     };
     const auto warn = [&](const std::string& warning) {
         if (std::ranges::count(warnings, warning) == 0) {
-            if (bar) {
-                bar->erase();
-            }
+            ProgressBar::erase();
             print_warnings({&warnings.emplace_back(warning), 1});
         }
     };

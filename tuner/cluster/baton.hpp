@@ -1,9 +1,8 @@
 #pragma once
 
-#include "tuner/measure/interrupt.hpp"
-
-#include <chrono>
 #include <condition_variable>
+#include <functional>
+#include <list>
 #include <memory>
 #include <mutex>
 
@@ -13,28 +12,18 @@ namespace paretune::cluster {
 /// passed on only while waiting, so the ledger, the store and the strategies need no locks of their own.
 class Baton {
 public:
+    /// It must change nothing, since whichever thread passes the baton on evaluates it.
+    using Condition = std::function<bool()>;
+
     void lock() { mutex_.lock(); }
-    void unlock() { mutex_.unlock(); }
+    void unlock();
 
-    /// Lets others run until one of them announces a change, or for `seconds`.
-    void pause(double seconds) {
-        std::unique_lock lock(mutex_, std::adopt_lock);
-        changed_.wait_for(lock, std::chrono::duration<double>(seconds));
-        lock.release();
-    }
+    /// Lets others run until one of them announces a change that meets `condition`, or for `seconds`.
+    void pause(double seconds, const Condition& condition);
 
-    /// The same for at most a second, so that conditions may rest on time. Throws Interrupted once stopped.
-    void wait() {
-        throw_if_stopped();
-        pause(1);
-        throw_if_stopped();
-    }
-
-    void wait_until(const auto& condition) {
-        while (!condition()) {
-            wait();
-        }
-    }
+    /// These two also look every second, so that conditions may rest on time. They throw Interrupted once stopped.
+    void wait_until(const Condition& condition);
+    void wait_for_news();
 
     /// Lets others run during `action`, which must touch nothing that they share.
     auto passed_during(const auto& action) {
@@ -44,24 +33,25 @@ public:
         return action();
     }
 
-    void announce() { changed_.notify_all(); }
+    void announce() { has_news_ = true; }
 
-    void stop() {
-        is_stopped_ = true;
-        announce();
-    }
-
+    void stop() { is_stopped_ = has_news_ = true; }
     bool is_stopped() const { return is_stopped_; }
-
-    void throw_if_stopped() const {
-        if (is_stopped_) {
-            throw measure::Interrupted();
-        }
-    }
+    void throw_if_stopped() const;
 
 private:
+    struct Sleeper {
+        const Condition* condition;
+        std::condition_variable alarm;
+    };
+
+    void wait_once(const Condition& condition);
+    /// Waking them all would cost a switch of threads for each station, several times for each configuration.
+    void wake_those_concerned();
+
     std::mutex mutex_;
-    std::condition_variable changed_;
+    std::list<Sleeper> sleepers_;
+    bool has_news_ = false;
     bool is_stopped_ = false;
 };
 

@@ -1,48 +1,20 @@
 #include "tuner/cluster/bench_service.hpp"
 
+#include "tuner/campaign/session.hpp"
 #include "tuner/cluster/messages.hpp"
 #include "tuner/measure/devices.hpp"
 #include "tuner/measure/interrupt.hpp"
 #include "tuner/measure/kernel_bench.hpp"
 #include "tuner/measure/sensor_bench.hpp"
+#include "tuner/measure/turn_bench.hpp"
 #include "tuner/program/inputs.hpp"
-#include "tuner/worker/command_tree.hpp"
-
-#include <poll.h>
-#include <unistd.h>
-
-#include <fstream>
 
 namespace paretune::cluster {
-namespace {
 
-Site this_site() {
-    Site site;
-    std::ifstream("/proc/sys/kernel/random/boot_id") >> site.machine;
-    const cpu_set_t allowed = worker::allowed_cores();
-    for (int core = 0; core < CPU_SETSIZE; ++core) {
-        if (CPU_ISSET(core, &allowed)) {
-            site.cores.push_back(core);
-        }
-    }
-    return site;
-}
-
-/// See `Site::accelerator`. Where the driver gives no address, the index counts among the devices that a job may see.
-std::string accelerator_name(const worker::DeviceInfo& device, std::size_t index) {
-    if (device.platform.kind == "cpu" || !device.pci_address.empty()) {
-        return device.platform.kind == "cpu" ? "" : device.pci_address;
-    }
-    const char* const granted = std::getenv("SLURM_STEP_GPUS");
-    return fmt::format("{} of {}", index, granted == nullptr ? "all" : granted);
-}
-
-} // namespace
-
-void outlast_shutdown(double age) {
-    constexpr double longest_shutdown = 0.25;
-    pollfd stop{measure::interrupt_descriptor(), POLLIN, 0};
-    if (TEMP_FAILURE_RETRY(poll(&stop, 1, static_cast<int>(1000 * std::max(longest_shutdown - age, 0.0)))) > 0) {
+void outlast_shutdown(std::string_view failure, double age) {
+    // Every crash costs this wait, so only the signals with which jobs are ended get one that a busy node needs.
+    const bool was_killed = failure.find("SIGTERM") != failure.npos || failure.find("SIGKILL") != failure.npos;
+    if (measure::is_interrupted_within((was_killed ? 2 : 0.25) - age)) {
         throw measure::Interrupted();
     }
 }
@@ -65,8 +37,9 @@ void BenchService::take_plans(const Json& plans) {
     }
 }
 
-void BenchService::open_kernel(const Json& kernel, std::span<const worker::DeviceInfo> devices,
-                               const measure::BenchSettings& settings) {
+std::unique_ptr<measure::Bench> BenchService::open_kernel(const Json& kernel,
+                                                          std::span<const worker::DeviceInfo> devices,
+                                                          const measure::BenchSettings& settings) {
     recipe_.file = kernel.at("file");
     recipe_.source = kernel.at("source");
     recipe_.kernels = kernel.at("kernels");
@@ -79,11 +52,12 @@ void BenchService::open_kernel(const Json& kernel, std::span<const worker::Devic
         outline.space.parameters.push_back(
             {.name = clock.at("name"), .values = clock.at("values"), .clock = clock.at("clock")});
     }
-    bench_ =
-        open_sensor_bench(outline, settings, [&] { return open_kernel_bench(std::move(recipe_), devices, settings); });
+    const auto open_bare = [&] { return open_kernel_bench(std::move(recipe_), devices, settings); };
+    return open_turn_bench(outline, settings, [&] { return open_sensor_bench(outline, settings, open_bare); });
 }
 
-void BenchService::open_command(const Json& command, const measure::BenchSettings& settings) {
+std::unique_ptr<measure::Bench> BenchService::open_command(const Json& command,
+                                                           const measure::BenchSettings& settings) {
     constexpr std::string_view remedy = "a command's folder and datasets must be at the same paths on every worker";
     try {
         // A bundled program needs no folder, and for any other the next step names what is missing.
@@ -96,25 +70,27 @@ void BenchService::open_command(const Json& command, const measure::BenchSetting
     if (command_signature(subject_->program, subject_->workloads) != command.at("signature")) {
         throw RunError("it reads another program, compiler catalogue or dataset; {}", remedy);
     }
-    bench_ = open_sensor_bench(subject_->program, subject_->workloads, settings);
+    return open_here(*subject_, settings);
 }
 
-Json BenchService::open(const Json& request) {
+std::unique_ptr<measure::Bench> BenchService::open_bench(const Json& request) {
     measure::BenchSettings settings = request.at("settings");
     settings.workers = measure::builders_here(request.at("builders").get<std::optional<std::size_t>>(),
                                               request.at("configurations").get<double>());
-    Json answer{{"accelerator", ""}};
+    settings.on_notice = on_notice;
     std::vector<worker::DeviceInfo> devices;
     if (const std::vector<std::string> choices = request.at("devices"); !choices.empty()) {
         devices = measure::list_devices();
-        const std::size_t index = measure::choose_devices(devices, choices).at(request.at("position"));
-        settings.device = std::to_string(index);
-        answer["accelerator"] = accelerator_name(devices[index], index);
+        settings.device = std::to_string(measure::choose_devices(devices, choices).at(request.at("position")));
     }
-    if (request.contains("kernel")) {
-        open_kernel(request["kernel"], devices, settings);
-    } else {
-        open_command(request.at("command"), settings);
+    return request.contains("kernel") ? open_kernel(request["kernel"], devices, settings)
+                                      : open_command(request.at("command"), settings);
+}
+
+Json BenchService::open(const Json& request) {
+    bench_ = open_bench(request);
+    Json answer{{"accelerator", bench_->accelerator()}, {"starts_afresh", bench_->starts_afresh()}};
+    if (subject_) {
         answer["fingerprint"] = current_fingerprint(subject_->program);
         answer["inputs"] = bench_->file_use().inputs;
     }
@@ -147,7 +123,7 @@ Json BenchService::run(const Json& request) {
         return {{"sample", std::get<measure::Sample>(outcome)}};
     }
     if (fault->status == repo::Status::crashed || fault->status == repo::Status::build_failed) {
-        outlast_shutdown(fault->status == repo::Status::crashed ? 0 : since_building_.seconds());
+        outlast_shutdown(fault->reason, fault->status == repo::Status::crashed ? 0 : since_building_.seconds());
     }
     return {{"fault", *fault}};
 }
@@ -155,7 +131,7 @@ Json BenchService::run(const Json& request) {
 worker::Message BenchService::answer(const worker::Message& request) {
     const std::string action = request.body.at("do");
     if (action == "locate") {
-        return {this_site()};
+        return {site()};
     }
     if (action == "load") {
         load(request);

@@ -3,8 +3,7 @@
 #include "support/files.hpp"
 #include "tuner/cluster/searches.hpp"
 #include "tuner/cluster/station.hpp"
-
-#include <poll.h>
+#include "tuner/measure/interrupt.hpp"
 
 #include <algorithm>
 #include <thread>
@@ -19,8 +18,7 @@ constexpr std::array<double, 6> pauses{0, 1, 2, 4, 8, 16};
 constexpr double longest_delay = 60;
 
 bool is_interrupted() {
-    pollfd stop{measure::interrupt_descriptor(), POLLIN, 0};
-    return poll(&stop, 1, 0) > 0;
+    return measure::is_interrupted_within(0);
 }
 
 /// A seat, and how its stations have fared.
@@ -197,8 +195,9 @@ std::vector<Search> Fleet::run() {
             threads.emplace_back([this, &place] { attend(place); });
         }
         observer_.on_progress({});
-        while (!baton_.is_stopped() && !is_interrupted() && !searches_.are_over()) {
-            baton_.pause(0.1);
+        const auto is_over = [&] { return baton_.is_stopped() || searches_.are_over(); };
+        while (!is_over() && !is_interrupted()) {
+            baton_.pause(0.1, is_over);
         }
         baton_.stop();
         for (const Occupancy& place : places_) {

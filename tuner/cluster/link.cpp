@@ -66,8 +66,8 @@ void Link::await_greeting() {
     std::string line;
     char byte = 0;
     for (std::size_t count = 0; byte != '\n' || !line.starts_with(greeting_start); ++count) {
-        if (byte == '\n') {
-            line.clear();
+        if (byte == '\n' && !line.empty()) {
+            last_of_banner_ = std::exchange(line, "");
         }
         if (count == longest_banner) {
             throw Lost{"it prints without end, and starts no worker", true};
@@ -88,13 +88,17 @@ void Link::await_greeting() {
     setsockopt(stream_, SOL_SOCKET, SO_SNDTIMEO, &silence, sizeof silence);
 }
 
-worker::Message Link::call(const worker::Message& request) const {
+worker::Message Link::call(const worker::Message& request, const measure::Notify& on_notice) const {
     errno = 0;
     std::optional<worker::Message> answer;
     if (worker::send_message(stream_, request)) {
-        do {
-            answer = worker::receive_message(stream_);
-        } while (answer && answer->body.contains("beat"));
+        while ((answer = worker::receive_message(stream_))) {
+            if (answer->body.contains("notice")) {
+                on_notice(answer->body["notice"]);
+            } else if (!answer->body.contains("beat")) {
+                break;
+            }
+        }
     }
     if (!answer) {
         throw Lost{errno == EAGAIN ? fmt::format("it was silent for {} s", longest_silence) : ""};
@@ -140,10 +144,12 @@ void Link::end(bool is_ending_anyway) {
 
 std::string Link::last_words() const {
     const std::string line = measure::first_error_line(printed_.text());
-    if (!line.empty() && status_ != 0) {
-        return line;
-    }
-    return WIFEXITED(status_) && status_ == 0 ? "the connection closed" : measure::ending_text(name_, status_);
+    const std::string words = status_ == 0   ? "the connection closed"
+                              : line.empty() ? measure::ending_text(name_, status_)
+                                             : line;
+    return has_greeted_ || last_of_banner_.empty()
+               ? words
+               : fmt::format("{}, after it printed \"{:.200}\"", words, last_of_banner_);
 }
 
 bool Link::found_no_program() const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/scalar.hpp"
+#include "tuner/measure/bench.hpp"
 #include "tuner/measure/printed.hpp"
 
 #include <sys/types.h>
@@ -36,7 +36,7 @@ public:
     void await_greeting();
 
     /// Throws Lost, or InputError if the station answers with one.
-    worker::Message call(const worker::Message& request) const;
+    worker::Message call(const worker::Message& request, const measure::Notify& on_notice) const;
 
     /// Makes a waiting call throw. Any thread may do this.
     void hang_up() const;
@@ -55,6 +55,7 @@ private:
 
     std::string name_;
     measure::Printed printed_;
+    std::string last_of_banner_;
     int stream_ = -1;
     pid_t pid_ = 0;
     int status_ = 0;

@@ -4,7 +4,7 @@ namespace paretune::cluster {
 namespace {
 
 constexpr double control_share = 0.03;
-constexpr double long_run = 1;
+constexpr double long_run = 0.02;
 
 void run_round(const measure::Lab& lab, measure::Runs& runs, bool verify) {
     lab.run_round(runs, verify, false);
@@ -18,7 +18,7 @@ void run_round(const measure::Lab& lab, measure::Runs& runs, bool verify) {
 /// Long runs vary less, and cost more.
 bool has_run_enough(const measure::Runs& runs) {
     const double seconds = measure::run_seconds(runs.metrics());
-    return runs.rounds() >= (seconds > long_run ? 2 : seconds > 0.1 ? 3 : seconds > 0.02 ? 5 : 9);
+    return runs.rounds() >= (seconds > long_run ? 2 : seconds > long_run / 20 ? 5 : 9);
 }
 
 } // namespace
@@ -40,12 +40,16 @@ void Member::adopt_default_outputs() {
     }
 }
 
+void Member::build_control(const Bindings& config) {
+    bench->prepare({&config, 1}, measure::Purpose::comparison, lab.request(0, true, false));
+}
+
 void Member::run_control(const Bindings& config) {
     const Stopwatch clock;
     if (!control && config != lab.default_config()) {
         adopt_default_outputs();
     }
-    bench->prepare({&config, 1}, measure::Purpose::comparison, lab.request(0, true, false));
+    build_control(config);
     measure::Runs runs(config, lab.workloads());
     run_round(lab, runs, true);
     // A short run is a cold one after verifying, and is not counted.

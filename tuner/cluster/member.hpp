@@ -11,6 +11,8 @@ struct Member {
     Member(const Member&) = delete;
     Member& operator=(const Member&) = delete;
 
+    void build_control(const Bindings& config);
+
     /// The first time, this also gives the station the outputs that it is to verify against. Throws Lost if it fails.
     void run_control(const Bindings& config);
 

@@ -1,26 +1,23 @@
 #pragma once
 
 #include "repo/result_json.hpp"
-#include "tuner/cluster/turns.hpp"
 #include "tuner/measure/bench.hpp"
 #include "tuner/measure/kernel_recipe.hpp"
 #include "tuner/worker/protocol.hpp"
 
 // What a coordinator and a station say to each other, in the worker's framing. The requests are "locate", a "load" for
 // each workload of a kernel, "open", and then a Bench's own calls. Each has one answer, which holds "bad_input" if the
-// campaign cannot go on, or "error" if the station cannot.
+// campaign cannot go on, or "error" if the station cannot. A "beat" or a "notice" may come before it.
 
 namespace paretune::measure {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, metrics, undisturbed_time, verified, reference)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, status, reason, deadline, cut_short, reference)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRequest, verify, timeout, time_to_beat)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRequest, verify, timeout, time_to_beat, rebuild)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BenchSettings, needed_metrics, default_config, build_timeout, run_timeout,
-                                   allow_clocks)
+                                   allow_clocks, campaign)
 } // namespace paretune::measure
 
 namespace paretune::cluster {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, machine, cores, accelerator)
 
 inline Json plan_json(const measure::Planned& planned) {
     if (const auto* plan = std::get_if<program::KernelPlan>(&planned)) {

@@ -1,5 +1,6 @@
 #include "tuner/cluster/remote_bench.hpp"
 
+#include "support/hash.hpp"
 #include "tuner/cluster/messages.hpp"
 #include "tuner/program/inputs.hpp"
 
@@ -90,6 +91,7 @@ void adopt_inputs(const program::Program& program, const Json& answer) {
 } // namespace
 
 Commons::Commons(const Assignment& given) : assignment(given), settings(bench_settings(given.subject, given.session)) {
+    settings.campaign = unique_id();
     const program::Program& program = given.subject.program;
     if (const auto* const none = std::get_if<program::NoBody>(&program.body)) {
         throw InputError("{}", none->why);
@@ -118,9 +120,13 @@ void RemoteBench::take_turn(Activity activity) {
 }
 
 Message RemoteBench::call(const Message& request, std::span<const Bindings> suspects) {
+    const auto pass_on = [&](const std::string& notice) {
+        const std::scoped_lock running(commons_.baton);
+        commons_.settings.on_notice(fmt::format("{}: {}", label_, notice));
+    };
     Message answer;
     try {
-        answer = commons_.baton.passed_during([&] { return link_->call(request); });
+        answer = commons_.baton.passed_during([&] { return link_->call(request, pass_on); });
     } catch (Lost& lost) {
         commons_.baton.throw_if_stopped();
         lost.suspects.assign(suspects.begin(), lost.is_final ? suspects.begin() : suspects.end());
@@ -140,7 +146,9 @@ Message RemoteBench::call(const Message& request, std::span<const Bindings> susp
 }
 
 void RemoteBench::open(const Seat& seat) {
+    label_ = seat.label;
     site_ = call({{{"do", "locate"}}}).body;
+    site_.accelerator = measure::accelerator_while_opening(commons_.assignment.subject.program);
     take_turn(Activity::building);
     for (std::size_t n = 0; commons_.recipe && n < commons_.recipe->workloads.size(); ++n) {
         call(load_request(commons_.recipe->workloads[n]));
@@ -151,6 +159,7 @@ void RemoteBench::open(const Seat& seat) {
     platform_ = answer.at("platform");
     first_run_timeout_ = answer.at("first_run_timeout");
     needs_reference_ = answer.at("needs_reference");
+    starts_afresh_ = answer.at("starts_afresh");
     if (!commons_.recipe) {
         adopt_inputs(commons_.assignment.subject.program, answer);
     }

@@ -39,6 +39,7 @@ public:
     std::size_t useful_batch() const override { return useful_batch_; }
     double first_run_timeout() const override { return first_run_timeout_; }
     bool needs_reference() const override { return needs_reference_; }
+    bool starts_afresh() const override { return starts_afresh_; }
     std::vector<std::string> warnings() const override { return warnings_; }
 
     void prepare(std::span<const Bindings> configs, measure::Purpose purpose,
@@ -57,12 +58,14 @@ private:
 
     Commons& commons_;
     std::shared_ptr<const Link> link_;
+    std::string label_;
     Site site_;
     std::optional<Activity> turn_;
     repo::Platform platform_;
     std::size_t useful_batch_ = 1;
     double first_run_timeout_ = 0;
     bool needs_reference_ = true;
+    bool starts_afresh_ = false;
     std::vector<std::string> warnings_;
     std::vector<Correction> corrections_;
     measure::Purpose purpose_ = measure::Purpose::comparison;

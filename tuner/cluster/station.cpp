@@ -45,10 +45,14 @@ public:
         return request;
     }
 
-    void answer(const Message& message) {
+    void tell(const Message& message) {
         const std::scoped_lock lock(sending_);
-        is_working_ = false;
         worker::send_message(out_, message);
+    }
+
+    void answer(const Message& message) {
+        is_working_ = false;
+        tell(message);
     }
 
 private:
@@ -64,8 +68,8 @@ private:
 
     void watch() {
         while (!is_interrupted_awaiting(POLLRDHUP, longest_silence * 1000 / 6)) {
-            if (const std::scoped_lock lock(sending_); is_working_) {
-                worker::send_message(out_, {{{"beat", true}}});
+            if (is_working_) {
+                tell({{{"beat", true}}});
             }
         }
     }
@@ -83,7 +87,7 @@ Message answer_to(const Message& request, BenchService& service) {
     } catch (const InputError& error) {
         return {{{"bad_input", error.what()}}};
     } catch (const std::exception& error) {
-        outlast_shutdown(0);
+        outlast_shutdown(error.what(), 0);
         return {{{"error", error.what()}}};
     }
 }
@@ -95,7 +99,7 @@ std::string_view station_version() {
     return PARETUNE_VERSION " (protocol 1)";
 }
 
-void serve_as_station() {
+void serve_as_station(BenchService& service) {
     if (isatty(STDIN_FILENO) != 0) {
         throw InputError("station: `paretune tune` starts this itself, through a launcher that gives it no terminal");
     }
@@ -103,7 +107,7 @@ void serve_as_station() {
     // A handler, because commands would inherit the ignoring of a signal.
     std::signal(SIGPIPE, [](int) {});
     Stream stream;
-    BenchService service;
+    service.on_notice = [&](const std::string& text) { stream.tell({{{"notice", text}}}); };
     while (const std::optional<Message> request = stream.next_request()) {
         stream.answer(answer_to(*request, service));
     }

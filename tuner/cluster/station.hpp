@@ -7,6 +7,8 @@
 
 namespace paretune::cluster {
 
+class BenchService;
+
 /// A station's first words are a line of text, which every version can read: this, then its version.
 inline constexpr std::string_view greeting_start = "PARETUNE STATION ";
 std::string_view station_version();
@@ -15,6 +17,6 @@ std::string_view station_version();
 inline constexpr int longest_silence = 60;
 
 /// Answers the requests on the standard input until that ends. Throws InputError on a terminal.
-void serve_as_station();
+void serve_as_station(BenchService& service);
 
 } // namespace paretune::cluster

@@ -26,6 +26,13 @@ void Team::serve(std::shared_ptr<RemoteBench> bench, bool& was_useful) {
 }
 
 void Team::work(Member& member, bool& was_useful) {
+    if (!control_ && &member != home_.get()) {
+        // The home is still measuring the default, which is nearly always the control.
+        member.is_busy = true;
+        member.build_control(session_.default_config());
+        member.is_busy = false;
+        baton_.announce();
+    }
     const auto has_task = [&] { return !member.is_busy && (!member.batch.empty() || (control_ && !member.control)); };
     while (true) {
         baton_.wait_until([&] { return is_closed_ || member.loss || has_task(); });
@@ -168,7 +175,7 @@ void Team::wait_until(const std::function<bool()>& condition) {
         }
         // Until now a station has kept its turn, so that choosing its next batch disturbed nobody's timing.
         rest_idle_members();
-        baton_.wait();
+        baton_.wait_for_news();
     }
 }
 

@@ -3,6 +3,7 @@
 #include "repo/result.hpp"
 #include "tuner/program/workload.hpp"
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <set>
@@ -41,6 +42,8 @@ struct RunRequest {
     double timeout = 0;
     /// The time of the best so far, if a run that is plainly slower may be abandoned.
     std::optional<double> time_to_beat;
+    /// Build it once more first, past all caches, for a new sample of `build_time`.
+    bool rebuild = false;
 };
 
 /// When a run may be abandoned, given the time to beat. Starting a new worker has its price too.
@@ -71,6 +74,9 @@ public:
 
     virtual const repo::Platform& platform() const = 0;
 
+    /// Tells a machine's accelerators apart. Empty if the cores themselves are what is timed.
+    virtual std::string accelerator() const { return ""; }
+
     /// How many configurations it builds most cheaply at once.
     virtual std::size_t useful_batch() const = 0;
 
@@ -79,6 +85,9 @@ public:
 
     /// False if outputs are judged without any configuration's help, or not at all.
     virtual bool needs_reference() const { return true; }
+
+    /// Whether each run is a process of its own, so that a repeat finds nothing warmed up.
+    virtual bool starts_afresh() const { return false; }
 
     /// Builds these side by side, for all workloads. What goes wrong is told by `run`.
     /// `request` says how patient to be with anything that it runs meanwhile.
@@ -103,6 +112,12 @@ public:
     virtual FileUse file_use() const { return {}; }
 };
 
+/// Tells the user at once why nothing seems to happen.
+using Notify = std::function<void(const std::string&)>;
+
+/// Names the folder in which campaigns claim their turns on a machine, or is "off".
+inline constexpr const char* turns_variable = "PARETUNE_TURNS";
+
 struct BenchSettings {
     /// An index or part of a name; empty for a GPU if there is one.
     std::string device;
@@ -116,6 +131,9 @@ struct BenchSettings {
     /// How many may build side by side.
     std::size_t workers = 1;
     bool allow_clocks = false;
+    /// The same for benches in different processes whose turns a coordinator settles. Empty for any other.
+    std::string campaign;
+    Notify on_notice;
 };
 
 /// How many should build side by side on this machine, for a space of this size, unless the user has `asked`.

@@ -50,9 +50,10 @@ fs::path driver_cache() {
 class CommandBench final : public Bench {
 public:
     CommandBench(const program::Program& program, std::span<const program::Workload> workloads,
-                 const BenchSettings& settings, repo::Platform platform, std::map<std::string, std::string> environment)
+                 const BenchSettings& settings, repo::Platform platform, std::string accelerator,
+                 std::map<std::string, std::string> environment)
         : program_(program), body_(std::get<program::CommandBody>(program.body)), workloads_(workloads),
-          settings_(settings), platform_(std::move(platform)), inputs_(program),
+          settings_(settings), platform_(std::move(platform)), accelerator_(std::move(accelerator)), inputs_(program),
           launcher_(inputs_.folder(), settings.workers), builds_(program, settings, launcher_, inputs_),
           runner_(program, workloads, launcher_, inputs_, std::move(environment)), references_(workloads.size()) {
         if (body_.uses_opencl) {
@@ -62,6 +63,8 @@ public:
     }
 
     const repo::Platform& platform() const override { return platform_; }
+    std::string accelerator() const override { return accelerator_; }
+    bool starts_afresh() const override { return true; }
     std::size_t useful_batch() const override { return builds_.side_by_side() > 1 ? 4 * builds_.side_by_side() : 1; }
     bool needs_reference() const override { return body_.stdout_check != StdoutCheck::never || !body_.outputs.empty(); }
 
@@ -86,12 +89,15 @@ public:
         for (std::size_t workload = 0; workload < workloads_.size(); ++workload) {
             const CommandJob& job = jobs_.at({config, workload});
             text += job.build->fault || builds_.is_opaque() ? to_text(config) : runner_.identity(job);
+            // Different builds may take different times to make the same program.
+            text += settings_.needed_metrics.contains("build_time") ? job.build->scratch.path().string() : "";
         }
         return text;
     }
 
     RunOutcome run(const Bindings& config, std::size_t workload, const RunRequest& request) override {
         const CommandJob& job = jobs_.at({config, workload});
+        job.build->is_done = job.build->is_done && !request.rebuild;
         CommandRun run = run_job(job, request);
         if (auto* sample = std::get_if<Sample>(&run.outcome)) {
             if (const std::optional<std::string> lacking = missing_metric(job, run)) {
@@ -142,6 +148,7 @@ private:
     std::span<const program::Workload> workloads_;
     BenchSettings settings_;
     repo::Platform platform_;
+    std::string accelerator_;
     program::Inputs inputs_;
     CommandLauncher launcher_;
     CommandBuilds builds_;
@@ -308,10 +315,10 @@ std::unique_ptr<Bench> open_command_bench(const program::Program& program, std::
         const std::vector<worker::DeviceInfo> devices = list_devices();
         const std::size_t index = choose_device(devices, settings.device);
         return std::make_unique<CommandBench>(
-            program, workloads, settings, devices[index].platform,
+            program, workloads, settings, devices[index].platform, accelerator_name(devices[index], index),
             std::map<std::string, std::string>{{"PARETUNE_DEVICE", std::to_string(index)}});
     }
-    return std::make_unique<CommandBench>(program, workloads, settings, host_platform(),
+    return std::make_unique<CommandBench>(program, workloads, settings, host_platform(), "",
                                           std::map<std::string, std::string>());
 }
 

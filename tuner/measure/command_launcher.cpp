@@ -30,6 +30,8 @@ worker::Completion CommandLauncher::execute(worker::Execution execution, std::si
     // Thus a compiler that is killed leaves nothing behind.
     const ScratchFolder temporary(scratch());
     execution.environment.emplace("TMPDIR", temporary.path().string());
+    // A command that runs Paretune does so within our turn.
+    execution.environment.emplace(turns_variable, "off");
     execution.folder = folder_;
     // The worker keeps the deadline, since only it can end all that the command started.
     constexpr double grace = 600;

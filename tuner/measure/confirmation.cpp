@@ -27,29 +27,22 @@ struct Contender {
 };
 
 /// Returns the seconds to charge for it.
-double run_once(const Lab& lab, Contender& contender) {
+double play_round(const Lab& lab, Contender& contender, bool rebuild) {
     Runs& runs = contender.runs;
-    const bool loads_code = runs.rounds() == 0;
-    double seconds = lab.run_round(runs, runs.rounds() < least_rounds, false);
-    if (loads_code && !runs.has_failed()) {
-        seconds = std::min(seconds, run_seconds(runs.metrics()));
+    double seconds = 0;
+    for (std::size_t run = 0; run < runs_in_a_round(lab.ledger().goal()) && !runs.has_failed(); ++run) {
+        const double taken = lab.run_round(runs, runs.rounds() < least_rounds, false, rebuild && run == 0);
+        const bool has_loaded_code = runs.rounds() == 1 && !runs.has_failed();
+        seconds += has_loaded_code ? std::min(taken, run_seconds(runs.metrics())) : taken;
     }
     contender.seconds += seconds;
-    std::vector<Metrics> latest;
-    contender.is_acceptable = !runs.has_failed();
-    for (std::size_t workload = 0; workload < lab.workloads() && !runs.has_failed(); ++workload) {
-        const Entry* known = lab.ledger().find(runs.config());
-        Metrics metrics = runs.samples(workload).back().metrics;
-        if (known != nullptr && known->results[workload]) {
-            metrics.insert(known->results[workload]->metrics.begin(), known->results[workload]->metrics.end());
-            contender.is_acceptable = known->is_acceptable;
-        }
-        latest.push_back(with_time(metrics, metrics.at("time")));
-    }
-    const auto costs = runs.has_failed() ? std::nullopt : lab.ledger().costs_of(runs.config(), latest);
-    contender.is_racing = costs.has_value();
-    if (costs) {
-        contender.costs.push_back(costs->front());
+    const Entry* known = lab.ledger().find(runs.config());
+    contender.is_acceptable = !runs.has_failed() && (known == nullptr || known->is_acceptable);
+    const std::vector<repo::Costs> costs =
+        runs.has_failed() ? std::vector<repo::Costs>() : costs_of_rounds(lab.ledger(), runs, contender.costs.size());
+    contender.is_racing = !costs.empty();
+    if (contender.is_racing) {
+        contender.costs.push_back(costs.back().front());
     }
     return seconds;
 }
@@ -112,7 +105,8 @@ std::vector<Bindings> choose_finalists(const Ledger& ledger, std::span<const Bin
 
 } // namespace
 
-std::vector<Runs> run_in_rotation(Lab& lab, std::span<const Bindings> configs, double seconds) {
+std::vector<Runs> run_in_rotation(Lab& lab, std::span<const Bindings> configs, double seconds, std::size_t objectives) {
+    const bool rebuilds = lab.ledger().goal().rests_on("build_time", objectives);
     lab.bench().prepare(configs, Purpose::comparison, lab.request(0, true, true));
     std::vector<Contender> contenders;
     std::map<std::string, std::size_t> by_identity;
@@ -127,7 +121,7 @@ std::vector<Runs> run_in_rotation(Lab& lab, std::span<const Bindings> configs, d
             // Reversing every other cycle gives each one different predecessors.
             const std::size_t step = (round / contenders.size()) % 2 == 0 ? turn : contenders.size() - turn;
             if (Contender& next = contenders[(round + step) % contenders.size()]; next.is_racing) {
-                spent += run_once(lab, next);
+                spent += play_round(lab, next, rebuilds);
             }
         }
         const bool wants_spread = round < 9 && spent < seconds / 4;

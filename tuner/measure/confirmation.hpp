@@ -6,8 +6,10 @@ namespace paretune::measure {
 
 /// Builds `configs` as a user would, and verifies and times them afresh in rounds whose order rotates. One that is
 /// plainly behind leaves early. Takes about `seconds`, but at least three rounds, and longer if that may settle whether
-/// the leader beats the first of `configs`. Nothing is recorded.
-std::vector<Runs> run_in_rotation(Lab& lab, std::span<const Bindings> configs, double seconds);
+/// the leader beats the first of `configs`. Nothing is recorded. Each round gives new figures for the first
+/// `objectives`, even if that takes a new build.
+std::vector<Runs> run_in_rotation(Lab& lab, std::span<const Bindings> configs, double seconds,
+                                  std::size_t objectives = 1);
 
 /// Runs the default and `finalists` in rotation, and records that as a trial. Returns whether none of them failed.
 bool hold_trial(Lab& lab, std::span<const Bindings> finalists, double seconds);

@@ -51,6 +51,15 @@ std::size_t choose_device(std::span<const worker::DeviceInfo> devices, std::stri
     return matches.front();
 }
 
+std::string accelerator_name(const worker::DeviceInfo& device, std::size_t index) {
+    if (device.platform.kind == "cpu" || !device.pci_address.empty()) {
+        return device.platform.kind == "cpu" ? "" : device.pci_address;
+    }
+    // The index counts among the devices that a job may see.
+    const char* const granted = std::getenv("SLURM_STEP_GPUS");
+    return fmt::format("{} of {}", index, granted == nullptr ? "all" : granted);
+}
+
 std::vector<std::size_t> choose_devices(std::span<const worker::DeviceInfo> devices,
                                         std::span<const std::string> choices) {
     std::vector<std::size_t> chosen;

@@ -17,6 +17,9 @@ bool is_device_index(std::string_view choice);
 /// `choice` is an index or part of a name; if it is empty, the first GPU or else the first device. Throws InputError.
 std::size_t choose_device(std::span<const worker::DeviceInfo> devices, std::string_view choice);
 
+/// See `Bench::accelerator`.
+std::string accelerator_name(const worker::DeviceInfo& device, std::size_t index);
+
 /// One device for each choice. A name that is repeated takes the next of the identical devices that have it.
 std::vector<std::size_t> choose_devices(std::span<const worker::DeviceInfo> devices,
                                         std::span<const std::string> choices);

@@ -64,6 +64,18 @@ std::optional<Scalar> evaluate(const Expression& formula, const Metrics& metrics
     }
 }
 
+std::set<std::string, std::less<>>
+measured_behind(const Names& metrics, std::span<const program::DerivedMetric> derived, const Names& settings) {
+    std::set<std::string, std::less<>> needed(metrics.begin(), metrics.end());
+    for (const program::DerivedMetric& metric : derived | std::views::reverse) {
+        if (needed.erase(metric.name) > 0) {
+            std::ranges::copy_if(metric.formula.variables(), std::inserter(needed, needed.end()),
+                                 [&](const std::string& name) { return !has(settings, name); });
+        }
+    }
+    return needed;
+}
+
 } // namespace
 
 Goal::Goal(const program::Program& program, std::vector<program::Objective> objectives,
@@ -102,13 +114,15 @@ Goal::Goal(const program::Program& program, std::vector<program::Objective> obje
                              [&](const std::string& name) { return !has(settings, name) && !has(watched_, name); });
     }
 
-    needed_.insert(watched_.begin(), watched_.end());
-    for (const program::DerivedMetric& metric : derived_ | std::views::reverse) {
-        if (needed_.erase(metric.name) > 0) {
-            std::ranges::copy_if(metric.formula.variables(), std::inserter(needed_, needed_.end()),
-                                 [&](const std::string& name) { return !has(settings, name); });
-        }
+    needed_ = measured_behind(watched_, derived_, settings);
+    for (const program::Objective& objective : objectives_) {
+        needed_by_objective_.push_back(measured_behind({objective.metric}, derived_, settings));
     }
+}
+
+bool Goal::rests_on(std::string_view metric, std::size_t count) const {
+    return std::ranges::any_of(needed_by_objective_ | std::views::take(count),
+                               [&](const auto& needed) { return needed.contains(metric); });
 }
 
 Metrics Goal::derive(Metrics metrics, const Bindings& config, const Bindings& sizes) const {

@@ -24,6 +24,9 @@ public:
     /// The measured metrics from which the watched ones follow.
     const std::set<std::string, std::less<>>& needed() const { return needed_; }
 
+    /// Whether any of the first `count` objectives follows from this measured metric.
+    bool rests_on(std::string_view metric, std::size_t count) const;
+
     /// Whether nothing counts but being quick, so that a slow run need not be finished.
     bool is_time_alone() const { return objectives_ == std::vector<program::Objective>{{"time"}}; }
 
@@ -42,6 +45,8 @@ private:
     std::vector<expression::Expression> requirements_;
     std::vector<std::string> watched_;
     std::set<std::string, std::less<>> needed_;
+    /// The same for each objective alone.
+    std::vector<std::set<std::string, std::less<>>> needed_by_objective_;
 };
 
 /// One figure for several workloads: the geometric mean of each metric that all have, or the plain mean where a value

@@ -1,5 +1,6 @@
 #include "tuner/measure/interrupt.hpp"
 
+#include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -33,6 +34,11 @@ void catch_interrupts() {
 
 int interrupt_descriptor() {
     return stop_requests;
+}
+
+bool is_interrupted_within(double seconds) {
+    pollfd stop{stop_requests, POLLIN, 0};
+    return TEMP_FAILURE_RETRY(poll(&stop, 1, seconds > 0 ? static_cast<int>(1000 * seconds) : 0)) > 0;
 }
 
 } // namespace paretune::measure

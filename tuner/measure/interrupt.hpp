@@ -11,4 +11,7 @@ void catch_interrupts();
 /// Readable once the user has asked to stop.
 int interrupt_descriptor();
 
+/// Waits until the user has asked to stop, or for `seconds`.
+bool is_interrupted_within(double seconds);
+
 } // namespace paretune::measure

@@ -22,6 +22,7 @@ public:
     KernelBench(KernelRecipe recipe, std::size_t index, worker::DeviceInfo device, BenchSettings settings);
 
     const repo::Platform& platform() const override { return device_.platform; }
+    std::string accelerator() const override { return accelerator_name(device_, setup_.device); }
     std::size_t useful_batch() const override { return workers_.size() * (joins_ ? 24 : 8); }
     double first_run_timeout() const override { return 60; }
     bool needs_reference() const override { return recipe_.needs_reference; }
@@ -40,6 +41,7 @@ private:
     std::string place(std::size_t workload, const Planned& planned);
     void isolate(Job& job) const;
     Patience patience(const RunRequest& request) const;
+    void rebuild(Job& job, const RunRequest& request);
     std::optional<WorkerFault> adopt_outputs(KernelWorker& worker, Job& job, const RunRequest& request);
     void run_reference_steps(std::size_t workload, const RunRequest& request);
     Answer attempt(KernelWorker& worker, Job& job, const Bindings& config, const RunRequest& request,
@@ -119,6 +121,19 @@ Patience KernelBench::patience(const RunRequest& request) const {
         }
     }
     return patience;
+}
+
+// Whatever goes wrong here goes wrong again in the run that follows.
+void KernelBench::rebuild(Job& job, const RunRequest& request) {
+    // Drivers' caches see through comments, but go by the options.
+    const std::string options = fmt::format("{} -DPARETUNE_BUILD_{}", job.options, unique_id());
+    job.assign(std::make_shared<const Unit>(source_.unit(std::span(&job.macros, 1), options)), 0);
+    const Stopwatch clock;
+    if (!workers_[job.home].build(*job.unit, patience(request).compiling)) {
+        job.unit_seconds = clock.seconds();
+        // This times the code generation, and warms the caches again.
+        workers_[job.home].launch("run", job, {.verify = true}, patience(request));
+    }
 }
 
 void KernelBench::prepare(std::span<const Bindings> configs, Purpose purpose, const RunRequest& request) {
@@ -219,6 +234,9 @@ RunOutcome KernelBench::run_job(const Bindings& config, std::size_t workload, co
         run_reference_steps(workload, request);
     }
     Job& job = jobs_.at(prepared_.at(config).at(workload));
+    if (request.rebuild && !job.fault) {
+        rebuild(job, request);
+    }
     Answer answer = job.fault ? *job.fault : attempt(workers_[job.home], job, config, request, with_transfers);
     const auto* fault = std::get_if<WorkerFault>(&answer);
     // The worker or the joint build may be to blame, so the configuration gets a try with neither. But one that is

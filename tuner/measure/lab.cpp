@@ -29,10 +29,12 @@ RunRequest Lab::request(std::size_t workload, bool verify, bool may_cut_short) c
     return request;
 }
 
-double Lab::run_round(Runs& runs, bool verify, bool may_cut_short) const {
+double Lab::run_round(Runs& runs, bool verify, bool may_cut_short, bool rebuild) const {
     const Stopwatch clock;
     for (std::size_t workload = 0; workload < workloads() && !runs.has_failed(); ++workload) {
-        runs.add(workload, bench_->run(runs.config(), workload, request(workload, verify, may_cut_short)));
+        RunRequest wanted = request(workload, verify, may_cut_short);
+        wanted.rebuild = rebuild;
+        runs.add(workload, bench_->run(runs.config(), workload, wanted));
     }
     return clock.seconds();
 }

@@ -27,8 +27,8 @@ public:
     /// With `may_cut_short`, it names the time to beat if time is all that counts.
     RunRequest request(std::size_t workload, bool verify, bool may_cut_short) const;
 
-    /// One run on each workload, up to the first failure. Returns the seconds that this took.
-    double run_round(Runs& runs, bool verify, bool may_cut_short) const;
+    /// One run on each workload, up to the first failure. Returns the seconds that this took. See `RunRequest`.
+    double run_round(Runs& runs, bool verify, bool may_cut_short, bool rebuild = false) const;
 
     /// Commits the results of all of `runs` together. They are like `pattern`, and have the metrics in `extras` too.
     /// Returns them by workload.

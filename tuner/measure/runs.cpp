@@ -8,7 +8,7 @@
 namespace paretune::measure {
 namespace {
 
-repo::Samples by_metric(const std::vector<Sample>& runs) {
+repo::Samples by_metric(std::span<const Sample> runs) {
     repo::Samples samples;
     for (const Sample& run : runs) {
         for (const auto& [metric, value] : run.metrics) {
@@ -31,6 +31,10 @@ Metrics summarise(const repo::Samples& samples) {
 }
 
 } // namespace
+
+Metrics summary_of(std::span<const Sample> runs) {
+    return summarise(by_metric(runs));
+}
 
 double run_seconds(const Metrics& metrics) {
     return metrics.at(metrics.contains("wall_time") ? "wall_time" : "time");
@@ -65,8 +69,7 @@ Runs Runs::on_behalf_of(Bindings twin) const {
 
 std::vector<Metrics> Runs::metrics() const {
     std::vector<Metrics> metrics;
-    std::ranges::transform(samples_, std::back_inserter(metrics),
-                           [](auto& runs) { return summarise(by_metric(runs)); });
+    std::ranges::transform(samples_, std::back_inserter(metrics), summary_of);
     return metrics;
 }
 

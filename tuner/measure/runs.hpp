@@ -20,7 +20,7 @@ public:
     /// For a configuration that runs the very same code.
     Runs on_behalf_of(Bindings twin) const;
 
-    /// For each workload, the median of each metric and the statistics of `time`.
+    /// For each workload, the `summary_of` its runs.
     std::vector<Metrics> metrics() const;
 
     /// The same, as if every run had been as quick as the quickest might have been without disturbance.
@@ -34,6 +34,12 @@ private:
     std::vector<std::vector<Sample>> samples_;
     std::optional<std::pair<std::size_t, Fault>> fault_;
 };
+
+/// The median of each metric, and the statistics of `time`.
+Metrics summary_of(std::span<const Sample> runs);
+
+/// How many it takes to tell `time_variation`.
+inline constexpr std::size_t runs_for_variation = 5;
 
 /// How long one run with these metrics keeps the machine: a command may report a part of that as its time.
 double run_seconds(const Metrics& metrics);

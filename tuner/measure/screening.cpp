@@ -12,7 +12,7 @@ namespace {
 /// A round that takes less is cheap beside a build, and short enough for one interruption to spoil.
 constexpr double cheap_round = 0.02;
 /// A command starts afresh in each run, so repeats warm nothing and are worth less.
-constexpr double cheap_command_round = 0.005;
+constexpr double cheap_fresh_round = 0.005;
 /// A lag, as a factor behind the front, beyond anything that noise explains.
 constexpr double hopeless = 50;
 
@@ -21,11 +21,11 @@ constexpr double longest_batch = 8;
 constexpr std::size_t second_look_batch = 8;
 
 /// The runs that a configuration deserves, if a round takes `seconds` and it lags so, or might without disturbance.
-std::size_t runs_for(double seconds, bool is_command, double lag, double least_lag) {
+std::size_t runs_for(double seconds, bool starts_afresh, double lag, double least_lag) {
     if (least_lag > hopeless) {
         return 1;
     }
-    if (seconds >= (is_command ? cheap_command_round : cheap_round)) {
+    if (seconds >= (starts_afresh ? cheap_fresh_round : cheap_round)) {
         // Long runs vary less, so a smaller gap tells.
         return least_lag > 1.05 ? 1 : 2;
     }
@@ -54,10 +54,11 @@ std::size_t Screening::useful_batch(double seconds) const {
     return static_cast<std::size_t>(std::clamp(affordable, std::ceil(most / 8), most));
 }
 
-bool Screening::sample(Runs& runs, bool may_cut_short) {
+bool Screening::sample(Runs& runs, bool may_cut_short, bool rebuild) {
+    const bool starts_afresh = lab_.bench().starts_afresh();
     const Ledger& ledger = lab_.ledger();
     for (double quickest = std::numeric_limits<double>::infinity();;) {
-        const double seconds = lab_.run_round(runs, runs.rounds() == 0, may_cut_short);
+        lab_.run_round(runs, runs.rounds() == 0, may_cut_short, rebuild && runs.rounds() == 0);
         const auto costs = runs.has_failed() ? std::nullopt : ledger.costs_of(runs.config(), runs.metrics());
         if (!costs) {
             return false;
@@ -66,13 +67,11 @@ bool Screening::sample(Runs& runs, bool may_cut_short) {
             ledger.costs_of(runs.config(), runs.undisturbed_metrics()).value_or(*costs);
         const double lag = ledger.lag(*costs);
         const double least_lag = std::min(lag, ledger.lag(undisturbed));
-        // The first round includes verifying, so its runs may be cheap though it was not.
-        quickest = std::min({quickest, seconds, run_seconds(runs.metrics())});
-        const bool is_command = runs.samples(0).front().metrics.contains("wall_time");
-        const std::size_t for_contender = runs_for(quickest, is_command, 0, 0);
+        quickest = std::min(quickest, run_seconds(runs.metrics()));
+        const std::size_t for_contender = runs_for(quickest, starts_afresh, 0, 0);
         const std::size_t wanted = ledger.goal().needed().contains("time_variation")
-                                       ? std::max<std::size_t>(5, for_contender)
-                                       : runs_for(quickest, is_command, lag, least_lag);
+                                       ? std::max(runs_for_variation, for_contender)
+                                       : runs_for(quickest, starts_afresh, lag, least_lag);
         if (runs.rounds() >= wanted) {
             return runs.rounds() < for_contender;
         }
@@ -81,13 +80,14 @@ bool Screening::sample(Runs& runs, bool may_cut_short) {
 
 void Screening::screen(std::span<const Bindings> configs, repo::Stage stage,
                        const std::function<bool(const Entry&)>& go_on) {
+    const bool rebuilds = stage == repo::Stage::second_look && lab_.ledger().goal().needed().contains("build_time");
     lab_.bench().prepare(configs, Purpose::search, lab_.request(0, true, true));
     for (const Bindings& config : configs) {
         const std::string identity = lab_.bench().identity(config);
         auto twin = notes_->measured.find(identity);
         if (twin == notes_->measured.end()) {
             Runs runs(config, lab_.workloads());
-            const bool stopped_early = sample(runs, true);
+            const bool stopped_early = sample(runs, true, rebuilds);
             twin = notes_->measured.try_emplace(identity, std::move(runs), stopped_early).first;
         }
         const auto& [runs, stopped_early] = twin->second;

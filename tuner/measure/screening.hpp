@@ -29,7 +29,7 @@ private:
     /// `go_on` hears of each one as it is recorded.
     void screen(std::span<const Bindings> configs, repo::Stage stage, const std::function<bool(const Entry&)>& go_on);
     /// Returns whether it stopped early.
-    bool sample(Runs& runs, bool may_cut_short);
+    bool sample(Runs& runs, bool may_cut_short, bool rebuild = false);
     std::vector<const Entry*> likeliest_wronged(bool noise_is_proven) const;
 
     struct Notes {

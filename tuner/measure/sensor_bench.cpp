@@ -31,7 +31,7 @@ bool reports_itself(const program::Program& program, const std::string& metric) 
                                   std::ranges::count(command->patterns, metric, &program::Pattern::metric) != 0);
 }
 
-class SensorBench final : public Bench {
+class SensorBench final : public WrappingBench {
 public:
     SensorBench(const program::Program& program, const BenchSettings& settings, const BenchOpener& open) {
         // A command's bench builds as it opens, so it waits for the checks. A kernel's does not, and knows its device.
@@ -70,13 +70,6 @@ public:
             inner_ = open();
         }
     }
-
-    const repo::Platform& platform() const override { return inner_->platform(); }
-    std::size_t useful_batch() const override { return inner_->useful_batch(); }
-    double first_run_timeout() const override { return inner_->first_run_timeout(); }
-    bool needs_reference() const override { return inner_->needs_reference(); }
-    std::vector<std::string> warnings() const override { return inner_->warnings(); }
-    FileUse file_use() const override { return inner_->file_use(); }
 
     void prepare(std::span<const Bindings> configs, Purpose purpose, const RunRequest& request) override {
         inner_->prepare(configs, purpose, request);
@@ -186,7 +179,6 @@ private:
         return outcome;
     }
 
-    std::unique_ptr<Bench> inner_;
     sensors::Target target_;
     /// In every run, or else only for finalists.
     bool needs_energy_ = false;

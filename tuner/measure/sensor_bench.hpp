@@ -1,8 +1,6 @@
 #pragma once
 
-#include "tuner/measure/bench.hpp"
-
-#include <functional>
+#include "tuner/measure/wrapping_bench.hpp"
 
 namespace paretune::measure {
 
@@ -11,8 +9,6 @@ namespace paretune::measure {
 /// Throws, before anything is built, if a needed sensor is missing or a clock cannot or may not be set.
 std::unique_ptr<Bench> open_sensor_bench(const program::Program& program, std::span<const program::Workload> workloads,
                                          const BenchSettings& settings);
-
-using BenchOpener = std::function<std::unique_ptr<Bench>()>;
 
 /// The same around any bench. Of a kernel `program`, only the file's name and the clock parameters are read.
 std::unique_ptr<Bench> open_sensor_bench(const program::Program& program, const BenchSettings& settings,

@@ -1,7 +1,5 @@
 #include "tuner/measure/verdict.hpp"
 
-#include "tuner/measure/runs.hpp"
-
 #include <algorithm>
 
 namespace paretune::measure {
@@ -14,15 +12,24 @@ struct Member {
     bool may_win;
 };
 
+bool may_win(const Entry& entry, const Ledger& ledger, const Trial& trial) {
+    const std::vector<const Entry*>& front = ledger.front();
+    if (ledger.goal().objectives().size() == 1 || std::ranges::count(front, &entry) > 0) {
+        return entry.is_acceptable;
+    }
+    // A trial that met a busier machine leaves the front to others, whose luck was never put to the test.
+    const auto beats_its_best = [&](const Entry* other) { return repo::covers(*other->costs, entry.best_costs); };
+    return entry.is_acceptable && !trial.contains(front.front()->config) && std::ranges::none_of(front, beats_its_best);
+}
+
 std::vector<Member> members_of(const Ledger& ledger) {
-    const bool single = ledger.goal().objectives().size() == 1;
+    const Trial trial = ledger.latest_trial();
     std::vector<Member> members;
-    for (const auto& [config, results] : ledger.latest_trial()) {
+    for (const auto& [config, results] : trial) {
         const Entry* entry = ledger.find(config);
         std::vector<double> costs = costs_by_round(ledger, results);
         if (costs.size() > 1 && entry->costs) {
-            const bool may_win = single ? entry->is_acceptable : std::ranges::count(ledger.front(), entry) > 0;
-            members.push_back({entry, std::move(costs), results.front().baseline, may_win});
+            members.push_back({entry, std::move(costs), results.front().baseline, may_win(*entry, ledger, trial)});
         }
     }
     return members;
@@ -51,30 +58,6 @@ bool is_pruned_from(const Bindings& config, const Bindings& other, const Binding
 }
 
 } // namespace
-
-std::vector<double> costs_by_round(const Ledger& ledger, std::span<const repo::Result> results) {
-    std::vector<double> costs;
-    for (std::size_t round = 0;; ++round) {
-        std::vector<Metrics> measured;
-        for (const repo::Result& result : results) {
-            const std::vector<double>& times = result.samples.at("time");
-            if (round == times.size()) {
-                return costs;
-            }
-            Metrics& metrics = measured.emplace_back(with_time(result.metrics, times[round]));
-            for (const auto& [metric, values] : result.samples) {
-                if (values.size() == times.size()) {
-                    metrics[metric] = values[round];
-                }
-            }
-        }
-        const std::optional<repo::Costs> all = ledger.costs_of(results.front().config, std::move(measured));
-        if (!all) {
-            return {};
-        }
-        costs.push_back(all->front());
-    }
-}
 
 Verdict judge(const Ledger& ledger) {
     Verdict verdict;

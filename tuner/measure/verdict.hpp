@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tuner/measure/ledger.hpp"
+#include "tuner/measure/rounds.hpp"
 #include "tuner/measure/statistics.hpp"
 
 namespace paretune::measure {
@@ -22,9 +22,6 @@ struct Verdict {
 };
 
 Verdict judge(const Ledger& ledger);
-
-/// The first objective's cost in each round of a trial, from one result for each workload. Empty if it is missing.
-std::vector<double> costs_by_round(const Ledger& ledger, std::span<const repo::Result> results);
 
 /// The confidence for each comparison, so that 95% holds for the best of `contenders` (Bonferroni).
 inline double confidence_among(std::size_t contenders) {
