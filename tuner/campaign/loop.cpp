@@ -9,10 +9,15 @@
 namespace paretune::campaign {
 namespace {
 
-/// One worker's share of a batch. Choosing with more in flight is worse than choosing with few, but better than
-/// leaving cores idle, so what is in flight grows as the root of the number of workers.
-std::size_t share_of(std::size_t batch, std::size_t workers) {
-    return static_cast<std::size_t>(std::ceil(static_cast<double>(batch) / std::sqrt(static_cast<double>(workers))));
+/// One worker's share of the strategy's `batch`, if it would like `wanted`. Choosing with more in flight is worse than
+/// choosing with few, but better than leaving builders idle, and an eighth of what a worker wants keeps those at work.
+/// So what is in flight may grow for that, though only as the root of the number of workers.
+std::size_t share_of(std::size_t batch, std::size_t workers, std::size_t wanted) {
+    const auto part = [](std::size_t whole, double parts) {
+        return static_cast<std::size_t>(std::ceil(static_cast<double>(whole) / parts));
+    };
+    const auto count = static_cast<double>(workers);
+    return std::min(wanted, std::clamp(part(wanted, 8), part(batch, count), part(batch, std::sqrt(count))));
 }
 
 } // namespace
@@ -43,8 +48,7 @@ Ending run_loop(search::Strategy& strategy, measure::Evaluator& evaluator, const
         if (!budget.configurations && !budget.seconds && strategy.has_converged()) {
             return end_with(Ending::converged);
         }
-        const std::size_t wanted =
-            std::min(share_of(strategy.useful_batch(), workers), evaluator.useful_batch(seconds_left()));
+        const std::size_t wanted = share_of(strategy.useful_batch(), workers, evaluator.useful_batch(seconds_left()));
         std::vector<space::Point> batch;
         while (batch.size() < std::clamp<std::size_t>(wanted, 1, allowed - asked)) {
             std::optional<space::Point> point = strategy.ask();
