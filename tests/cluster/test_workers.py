@@ -166,6 +166,17 @@ def test_bad_workers_are_refused_clearly(tuner: Tuner) -> None:
     assert "no OpenCL device" in tuner.complaint(2, "--device", 0, "--device", 1)
 
 
+def test_slurms_options_reach_srun_as_they_were_typed(tuner: Tuner, tmp_path: Path) -> None:
+    tuner.write_command(4)
+    (tmp_path / "srun").write_text('#!/bin/sh\nprintf "%s\\n" "$@" >"$LOG"; exit 1\n')
+    (tmp_path / "srun").chmod(0o755)
+    tuner.environment["PATH"] = f"{tmp_path}:{os.environ['PATH']}"
+    words = ["--partition", "gpu", "--account", "a $b", "--gpus", "a100:1", "--workers", 3, "--srun-option=--time=30"]
+    tuner.complaint(1, "--slurm", 1, *words)
+    expected = {"--partition=gpu", "--account=a $b", "--gpus=a100:1", "--cpus-per-task=3", "--time=30"}
+    assert expected <= set(tuner.log.read_text().splitlines())
+
+
 def test_a_command_must_find_the_same_files_and_keep_to_its_scratch_folder(tuner: Tuner) -> None:
     tuner.write_command(4)
     assert tuner.sweep(*tuner.launcher("homeless", 'XDG_DATA_HOME="$LOG.home" ' + PLAIN))["measured"] == 4

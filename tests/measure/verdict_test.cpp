@@ -120,7 +120,7 @@ TEST_CASE("a true gain of 10% is found and lies in its interval, even after a bu
         for (int seed = 0; seed < 60; ++seed) {
             NoisyBench bench(times, seed);
             bench.bursts[config_of(7)] = burst;
-            const auto [best, speedup] = campaign(store, bench, times.size(), ample);
+            const auto [best, speedup, is_confirmed] = campaign(store, bench, times.size(), ample);
             found += best == config_of(7) && speedup.low > 1 ? 1 : 0;
             covered += speedup.low <= 1.1 && 1.1 <= speedup.high ? 1 : 0;
         }
@@ -153,8 +153,8 @@ TEST_CASE("a trial that was held for time confirms nothing about build times") {
     Ledger ledger(goal, {repo::Context()});
     for (const std::size_t p : {0, 1}) {
         ledger.add(0, {.config = config_of(p),
-                       .metrics = {{"time", 2}, {"build_time", 2 - p}},
                        .samples = {{"time", {1, 2, 3}}},
+                       .metrics = {{"time", 2}, {"build_time", 2 - p}},
                        .stage = repo::Stage::confirmation,
                        .trial = "for time",
                        .baseline = p == 0,
