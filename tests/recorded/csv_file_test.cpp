@@ -67,6 +67,8 @@ TEST_CASE("what is wrong or ambiguous is refused with its place") {
     CHECK_CONTAINS(fault("A,time\n1,2\n1,3\n"), "line 3: line 2 has the same parameters");
     CHECK_CONTAINS(fault("A,time\n512,2\n\"1,024\",3\n"), "line 3: \"1,024\" under A");
     CHECK_CONTAINS(fault("A;time\n1.024;2,5\n"), "different decimal marks");
+    CHECK_CONTAINS(fault("A;time\n1;900\n2;1.500\n"), "line 3: the point in \"1.500\" may group thousands");
+    CHECK(described("A;time\n1;900\n2;1.500\n3;0.25\n") == described("A,time\n1,900\n2,1.5\n3,0.25\n"));
     CHECK_CONTAINS(fault("A,time,status\n1,2,maybe\n"), "the status \"maybe\"");
     CHECK_CONTAINS(fault(std::string_view("\xFF\xFE"
                                           "A\0,\0",

@@ -27,6 +27,24 @@ std::string folded(std::string_view text) {
     return result;
 }
 
+void PointDoubt::see(std::string_view cell, std::size_t line) {
+    if (cell.empty() || cell.find_first_not_of("0123456789.") != std::string_view::npos) {
+        return;
+    }
+    const std::size_t point = cell.find('.');
+    if (point == std::string_view::npos && cell.size() <= 3) {
+        has_small_integer_ = true;
+    } else if (point < 1 || point > 3 || cell.size() != point + 4 || cell[0] == '0') {
+        is_settled_ = true;
+    } else if (!grouped_) {
+        grouped_.emplace(cell, line);
+    }
+}
+
+std::optional<std::pair<std::string, std::size_t>> PointDoubt::doubtful() const {
+    return has_small_integer_ && !is_settled_ ? grouped_ : std::nullopt;
+}
+
 std::optional<double> NumberReader::number(std::string_view cell) {
     std::string text(cell);
     if (allows_comma_) {

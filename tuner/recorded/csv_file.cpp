@@ -86,6 +86,10 @@ public:
         if (lines_.empty() && !folded(time).empty() && plain_time_unit("time" + time)) {
             csv_.refuse(line, "a row of units; remove it, and put the time's unit in its heading, as in time_ms");
         }
+        doubts_.resize(csv_.separator() == ';' ? row.size() : 0);
+        for (std::size_t column = 0; column < doubts_.size(); ++column) {
+            doubts_[column].see(row[column], line);
+        }
         space::Point point;
         for (ParameterColumn& parameter : parameters_) {
             const auto [place, is_new] = parameter.indices.try_emplace(row[parameter.column], parameter.cells.size());
@@ -112,6 +116,15 @@ public:
             settle_values(parameter);
         }
         csv_.check_decimal_marks(numbers_);
+        for (const PointDoubt& column : doubts_) {
+            if (const auto cell = column.doubtful()) {
+                csv_.refuse(
+                    cell->second,
+                    fmt::format(
+                        "the point in \"{}\" may group thousands or mark decimals; drop it, or write a decimal comma",
+                        cell->first));
+            }
+        }
         sort_rows();
         return {std::move(result_), context, csv_.names()[time_column_]};
     }
@@ -228,6 +241,8 @@ private:
     Recording result_;
     const HeadedCsv& csv_;
     NumberReader numbers_;
+    /// For each column, where semicolons suggest a locale that groups with points.
+    std::vector<PointDoubt> doubts_;
     std::size_t time_column_;
     double seconds_per_unit_;
     std::vector<ParameterColumn> parameters_;

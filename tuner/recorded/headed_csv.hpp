@@ -17,6 +17,7 @@ public:
 
     const std::string& file() const { return file_; }
     const std::vector<std::string>& names() const { return names_; }
+    char separator() const { return separator_; }
     std::size_t heading_line() const { return line_; }
     std::size_t cost_column() const { return cost_column_; }
 
