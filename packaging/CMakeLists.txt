@@ -12,12 +12,22 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples TYPE
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME paretune)
 
-add_custom_command(OUTPUT paretune.1.gz DEPENDS paretune write-manual VERBATIM
-                   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/write-manual $<TARGET_FILE:paretune> paretune.1.gz)
+# Libraries that are compiled in ask that their notices go along.
+foreach(package IN ITEMS libcli11-dev libeigen3-dev libjs-chart.js libsqlitecpp-dev nlohmann-json3-dev
+                         opencl-clhpp-headers rapidjson-dev)
+    install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/third-party
+            RENAME ${package}.txt OPTIONAL)
+endforeach()
+
+foreach(program IN ITEMS paretune ${executables})
+    add_custom_command(OUTPUT ${program}.1.gz DEPENDS ${program} write-manual VERBATIM COMMAND
+                       ${CMAKE_CURRENT_SOURCE_DIR}/write-manual $<TARGET_FILE:${program}> ${PROJECT_VERSION} ${program}.1.gz)
+    list(APPEND manuals ${CMAKE_CURRENT_BINARY_DIR}/${program}.1.gz)
+endforeach()
 add_custom_command(OUTPUT changelog.gz DEPENDS ${PROJECT_SOURCE_DIR}/CHANGELOG.md VERBATIM
                    COMMAND gzip -9nc ${PROJECT_SOURCE_DIR}/CHANGELOG.md > changelog.gz)
-add_custom_target(installable ALL DEPENDS paretune.1.gz changelog.gz ${executables})
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/paretune.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+add_custom_target(installable ALL DEPENDS ${manuals} changelog.gz)
+install(FILES ${manuals} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/changelog.gz TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
@@ -30,7 +40,7 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXE
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# A server needs neither a driver nor a compiler.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, gcc | c-compiler, libc6-dev, ca-certificates")
+# A server needs neither a driver nor a compiler. PoCL brings a c-compiler, but no `cc`.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, gcc, libc6-dev, ca-certificates")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, make, slurm-client")
 include(CPack)
