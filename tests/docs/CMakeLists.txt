@@ -1,0 +1,2 @@
+paretune_script_suite()
+add_dependencies(suites installable)
