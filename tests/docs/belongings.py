@@ -78,7 +78,7 @@ def depth_recording(folder: Path) -> None:
     Image.fromarray((7500 + 600 * np.sin(rows / 40) + 600 * np.cos(columns / 50)).astype(np.uint16)).save(
         folder / "depth.png"
     )
-    (folder / "depth.txt").write_text("".join(f"{frame} depth.png\n" for frame in range(6)))
+    (folder / "depth.txt").write_text("# freiburg1\n" + "".join(f"{frame} depth.png\n" for frame in range(6)))
     (folder / "groundtruth.txt").write_text("".join(f"{frame} 0 0 0 0 0 0 1\n" for frame in range(6)))
 
 
