@@ -40,7 +40,8 @@ typedef struct __attribute__((packed, aligned(4), may_alias)) { Floats value; } 
     }
 ACCESS(global)
 ACCESS(local)
-ACCESS(private)
+// Private memory, or any memory where the driver defaults to a later OpenCL C.
+ACCESS()
 #else
 typedef JOIN(float, LANES) Floats;
 #define LOAD(address) JOIN(vload, LANES)(0, address)

@@ -90,8 +90,10 @@ bool Device::is_cpu() const {
 }
 
 int Device::suitable_lanes() const {
-    const auto preferred = info<cl_uint>(CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT);
-    return static_cast<int>(std::bit_floor(std::clamp<cl_uint>(preferred, is_cpu() ? 4 : 1, 16)));
+    // Intel's CPU runtime prefers 1, whatever the processor has.
+    const auto width =
+        info<cl_uint>(is_cpu() ? CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT : CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT);
+    return static_cast<int>(std::bit_floor(std::clamp<cl_uint>(width, is_cpu() ? 4 : 1, 16)));
 }
 
 Program Device::build(const std::string& source, const std::vector<Define>& defines,

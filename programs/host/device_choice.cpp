@@ -91,6 +91,8 @@ std::vector<Device> open_devices(std::string_view list) {
 
 void compile_once_for_all_group_sizes() {
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    // Intel's CPU runtime has no cache of kernels, and takes twenty times as long to vectorise them once more.
+    setenv("CL_CONFIG_CPU_VECTORIZER_MODE", "1", 0);
 }
 
 } // namespace paretune::host
