@@ -1,7 +1,8 @@
 """Tunes each bundled program, and times the winner beside the default and beside what a user would otherwise call.
 
 The steps can be taken apart and a program at a time, since the folder keeps what they find. Only `time` needs an idle
-machine. Needs `pip install numpy scipy scikit-learn opencv-contrib-python-headless`.
+machine. Needs `pip install numpy scipy scikit-learn opencv-contrib-python-headless pyopencl torch`, and Debian's
+libclblast1 and dataset-fashion-mnist.
 """
 
 import argparse
