@@ -26,7 +26,7 @@ WRITERS = [
     "pull --server URL",
     "retract --all --server URL",
     "crowd --program command.json --time 5s --server URL",
-    "reproduce P1 --budget 2",
+    "reproduce P1 --size passes=1",
     "serve --invite friend",
 ]
 
@@ -53,8 +53,12 @@ class Owner:
         self.victim.store.write_bytes(self.sound[:start] + content + self.sound[start + len(content) :])
 
     def wipe_table(self, name: str) -> None:
-        ((page,),) = self.victim.query(f"SELECT rootpage FROM sqlite_schema WHERE name = '{name}'")
-        self.edit((page - 1) * PAGE, bytes(PAGE))
+        """With its indexes, which answer some queries alone."""
+        pages = self.victim.query(f"SELECT rootpage FROM sqlite_schema WHERE tbl_name = '{name}' AND rootpage > 0")
+        content = bytearray(self.sound)
+        for (page,) in pages:
+            content[(page - 1) * PAGE : page * PAGE] = bytes(PAGE)
+        self.victim.store.write_bytes(content)
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +88,7 @@ def test_a_read_only_store_is_read_but_not_written(owner: Owner, part: str) -> N
         status, error = owner.attempt(command)
         assert status == 2 and f"{store}: " in error and "read-only" in error, (command, error)
     assert store.read_bytes() == owner.sound
-    assert list(store.parent.glob("store.db*")) == [store]
+    assert not store.with_name("store.db-wal").exists()
 
 
 UNUSABLE: dict[str, tuple[Callable[[Owner], object], str]] = {

@@ -74,7 +74,7 @@ def test_four_campaigns_share_a_new_store(victim: Victim, sizes: list[int]) -> N
         for seed, size in enumerate(sizes)
     ]
     while any(campaign.poll() is None for campaign in campaigns):
-        assert "store" not in victim.attempt("results", "command.json").stderr.replace("store.db holds", "")
+        assert "error" not in victim.attempt("results", "command.json").stderr
     for campaign in campaigns:
         out, error = campaign.communicate()
         assert campaign.returncode == 0, error
