@@ -6,7 +6,6 @@
 #include "tests/harness/fixtures.hpp"
 
 #include <SQLiteCpp/SQLiteCpp.h>
-#include <SQLiteCpp/VariadicBind.h>
 #include <rapidcheck.h>
 
 #include <cmath>
@@ -15,23 +14,6 @@
 
 namespace paretune::repo {
 namespace {
-
-constexpr const char* first_format = R"(
-    PRAGMA journal_mode = WAL;
-    PRAGMA application_id = 1347702341;
-    PRAGMA user_version = 1;
-    CREATE TABLE contexts (
-        context INTEGER PRIMARY KEY, fingerprint TEXT NOT NULL, program TEXT NOT NULL, dataset TEXT NOT NULL,
-        dataset_hash TEXT NOT NULL, sizes TEXT NOT NULL, platform TEXT NOT NULL,
-        UNIQUE (fingerprint, program, dataset, dataset_hash, sizes, platform));
-    CREATE TABLE results (
-        sequence INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE,
-        context INTEGER NOT NULL REFERENCES contexts, config TEXT NOT NULL, status TEXT NOT NULL,
-        reason TEXT NOT NULL, samples TEXT NOT NULL, metrics TEXT NOT NULL, stage TEXT NOT NULL,
-        stopped_early INTEGER NOT NULL, deadline REAL NOT NULL, verified INTEGER NOT NULL, reference TEXT NOT NULL,
-        trial TEXT NOT NULL, baseline INTEGER NOT NULL, measured_at INTEGER NOT NULL);
-    CREATE INDEX results_by_context ON results (context);
-)";
 
 /// The id by a general MessagePack library.
 std::string library_id(const Context& context, const Result& result) {
@@ -77,49 +59,48 @@ TEST_CASE("ids and stored text agree with a general library, at the edge of ever
     CHECK(json_text(std::vector{-0.0, 3.0, 1e-7}) == "[-0.0,3.0,1e-07]");
 }
 
-TEST_CASE("a store of the first format opens whole: unchanged for reading, and migrated for writing") {
-    const testing::Folder folder;
-    const std::filesystem::path file = folder.path() / "old.db";
-    std::vector<Result> results;
-    {
-        SQLite::Database old(file.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
-        old.exec(first_format);
-        old.exec(fmt::format("INSERT INTO contexts VALUES (7, 'f1', 'k', 'day', 'd1', '{}', '{}')",
-                             dump(old_context.sizes), dump(old_context.platform)));
-        for (std::int64_t p = 1; p <= 3; ++p) {
-            const double time = 0.1 * static_cast<double>(p);
-            const Result& result = results.emplace_back(Result{
-                .config = {{"P", p}}, .samples = {{"time", {time}}}, .metrics = {{"time", time}}, .measured_at = p});
-            SQLite::Statement insert(old, "INSERT INTO results VALUES (NULL, ?, 7, ?, 'ok', 'why', ?, ?, 'search', 0, "
-                                          "0, 0, '', '', 0, ?)");
-            SQLite::bind(insert, library_id(old_context, result), dump(result.config), dump(result.samples),
-                         dump(result.metrics), p);
-            insert.exec();
+/// Every column of every result, with its context's.
+std::vector<std::string> first_format_rows(SQLite::Database& database) {
+    SQLite::Statement row(database, "SELECT results.*, fingerprint, program, dataset, dataset_hash, sizes, platform "
+                                    "FROM results JOIN contexts USING (context) ORDER BY sequence");
+    std::vector<std::string> cells;
+    while (row.executeStep()) {
+        for (int column = 0; column < row.getColumnCount(); ++column) {
+            cells.push_back(row.getColumn(column));
         }
     }
+    return cells;
+}
+
+// The store code of commit 609a658 wrote format1.db. It holds part of a campaign of `histogram`, with its trial, a
+// timeout, and a result with awkward values.
+TEST_CASE("a store of the first format opens whole: unchanged for reading, and migrated for writing") {
+    const testing::Folder folder;
+    const std::string released = read_file(testing::source_folder() / "tests/repo/format1.db", 1 << 24);
+    const std::filesystem::path file = folder.write("old.db", released);
+    SQLite::Database untouched(folder.write("copy.db", released).string(), SQLite::OPEN_READWRITE);
+    REQUIRE(untouched.execAndGet("PRAGMA user_version").getInt() == 1);
     const auto check_whole = [&](const Store& store) {
-        const std::vector<History> histories = store.histories("f1");
+        CHECK(first_format_rows(store.database()) == first_format_rows(untouched));
+        std::vector<History> histories = store.histories(store.contexts({.origin = Origin::Kind::local}));
         REQUIRE(histories.size() == 1);
-        CHECK(histories[0].context.same_as(old_context));
-        CHECK(histories[0].context.dataset == "day");
-        REQUIRE(histories[0].results.size() == results.size());
-        for (std::size_t n = 0; n < results.size(); ++n) {
-            CHECK(histories[0].results[n].id == result_id(old_context, results[n]));
-            CHECK(histories[0].results[n].samples == results[n].samples);
+        CHECK(histories[0].results.size() == untouched.execAndGet("SELECT count(*) FROM results").getUInt());
+        // An id covers all that was measured, so each is read as it was written.
+        for (const Result& result : histories[0].results) {
+            CHECK(result.id == result_id(histories[0].context, result));
         }
-        CHECK(histories[0].results[0].reason == "why");
+        CHECK(histories[0].results.back().reason == "it ran for over 0.25 s");
+        return histories[0];
     };
-    const std::string before = read_file(file, 1 << 24);
     check_whole(Store(file, Store::Access::read));
-    CHECK(read_file(file, 1 << 24) == before);
+    CHECK(read_file(file, 1 << 24) == released);
 
     Store store(file, Store::Access::write);
-    check_whole(store);
-    results.push_back(results.back());
-    results.back().measured_at = 4;
-    CHECK(store.add(std::span(&old_context, 1), results) == 1);
+    History history = check_whole(store);
+    history.results.push_back(history.results.back());
+    ++history.results.back().measured_at;
+    CHECK(store.add(std::span(&history.context, 1), history.results) == 1);
     CHECK(store.contexts({}).size() == 1);
-    check_whole(Store(file, Store::Access::read));
     CHECK(store.database().execAndGet("PRAGMA integrity_check").getString() == "ok");
 }
 
