@@ -67,7 +67,8 @@ class Bench:
         shutil.copytree(self.folder / "made" / home, self.folder / to)
 
     def time(self, name: str, action: Callable[[], int | None], repeats: int = 7, moves_all: bool = False) -> None:
-        times, peak = [], None
+        times: list[float] = []
+        peak = None
         while len(times) < repeats and sum(times) < 2:
             start = time.perf_counter()
             peak = action()
