@@ -78,9 +78,11 @@ kernel void quantize(int stripes, global const int* starts, global const float* 
     }
 }
 
-// The second axis counts stripes.
+// The second axis counts stripes. What a replica still owes will move the weights soon, so it takes its next gradient
+// at `foreseen`, where that has happened. At `weights` it would go on pushing for the same move, and overshoot.
 kernel void descend_by_signs(float rate, float decay, int replicas, int words, global const uint* messages,
-                             global float* weights, global const int* starts) {
+                             global float* weights, global const int* starts, global const float* errors,
+                             global float* foreseen) {
     const int stripe = get_global_id(1);
     const int within = get_global_id(0) * LANES;
     const int row = within / STRIPE_LANES;
@@ -94,5 +96,7 @@ kernel void descend_by_signs(float rate, float decay, int replicas, int words, g
         velocity += WIDE(as_float)(is_low != 0 ? LOAD(messages + SIGN_ROWS * STRIPE_LANES)
                                                : LOAD(messages + (SIGN_ROWS + 1) * STRIPE_LANES));
     }
-    move(velocity, rate, decay, weights + starts[stripe] + within);
+    const int at = starts[stripe] + within;
+    move(velocity, rate, decay, weights + at);
+    STORE_FLOATS(LOAD_FLOATS(weights + at) - rate * LOAD_FLOATS(errors + at), foreseen + at);
 }

@@ -39,8 +39,9 @@ Replica::Replica(const Model& model, const Training& training, const Setup& setu
       message_words_(setup.bits == 1 ? (stripe_starts_.size - 1) * (stripe_rows / 32 + 2) * stripe_lanes
                                      : weight_count_),
       input_(machine_.zeros(share_ * (model.graph.input().size() + 1))), weights_(machine_.zeros(weight_count_)),
-      velocities_(machine_.zeros(weight_count_)), messages_(machine_.zeros(std::int64_t{replicas_} * message_words_)),
-      losses_(machine_.zeros(share_)) {
+      foreseen_(setup.bits == 1 ? machine_.zeros(weight_count_) : weights_),
+      errors_(setup.bits == 1 ? machine_.zeros(weight_count_) : View()), velocities_(machine_.zeros(weight_count_)),
+      messages_(machine_.zeros(std::int64_t{replicas_} * message_words_)), losses_(machine_.zeros(share_)) {
     staging_.resize(input_.buffer.bytes / sizeof(float));
     set_weights(model.weights);
     const View own_message = messages_ + std::int64_t{rank_} * message_words_;
@@ -55,8 +56,8 @@ Replica::Replica(const Model& model, const Training& training, const Setup& setu
         const int stripes = stripe_starts_.size - 1;
         machine_.launch(backward_, "quantize", stripes * machine_.vectors(stripe_lanes), 1, stripes,
                         stripe_starts_.buffer, gradients.buffer, static_cast<float>(training.momentum),
-                        static_cast<float>(training.clip / replicas_), velocities_.buffer,
-                        machine_.zeros(weight_count_).buffer, own_message.buffer, own_message.at);
+                        static_cast<float>(training.clip / replicas_), velocities_.buffer, errors_.buffer,
+                        own_message.buffer, own_message.at);
     }
     // A batch without samples changes nothing.
     differentiate({model.graph.input()}, {});
@@ -96,7 +97,7 @@ void Replica::wire_layers(const Graph& graph, const View& gradients, bool fuses)
         if (layer.weight_count > 0 || std::ranges::any_of(wiring.inputs, &Port::wants_gradient)) {
             wiring.output.gradient = machine_.zeros(share_ * shape.size());
         }
-        wiring.weights = weights_ + layer.weights_at;
+        wiring.weights = foreseen_ + layer.weights_at;
         wiring.gradients = gradients + layer.weights_at;
         wire(wiring);
         ports[made] = wiring.output;
@@ -149,7 +150,8 @@ void Replica::descend(double rate) const {
                      more...);
     };
     if (stripe_starts_.size > 0) {
-        run("descend_by_signs", stripe_rows * stripe_lanes, stripe_starts_.size - 1, stripe_starts_.buffer);
+        run("descend_by_signs", stripe_rows * stripe_lanes, stripe_starts_.size - 1, stripe_starts_.buffer,
+            errors_.buffer, foreseen_.buffer);
     } else {
         run("descend", weight_count_, 1, static_cast<float>(training_.momentum), static_cast<float>(training_.clip),
             velocities_.buffer);
@@ -168,7 +170,9 @@ std::vector<float> Replica::weights() const {
 }
 
 void Replica::set_weights(const std::vector<float>& weights) const {
-    machine_.device().write(weights_.buffer, weights.data(), weights.size() * sizeof(float));
+    for (const View& copy : {weights_, foreseen_}) {
+        machine_.device().write(copy.buffer, weights.data(), weights.size() * sizeof(float));
+    }
 }
 
 } // namespace paretune::network

@@ -38,7 +38,8 @@ public:
     void differentiate(const Samples& samples, std::span<const std::size_t> chosen);
     void send(Message& message) const;
     void receive(const Message& message, std::size_t sender) const;
-    /// Moves the weights by the sum of its own and the received messages.
+    /// Moves the weights by the sum of its own and the received messages. With 1-bit messages, `score` uses
+    /// those weights only after a rate of 0.
     void descend(double rate) const;
 
     /// The summed loss of all that was differentiated since the last call.
@@ -63,6 +64,9 @@ private:
     std::vector<float> staging_;
     View input_;
     View weights_;
+    /// The weights that the layers use. With 1-bit messages they are ahead by what is in `errors_`.
+    View foreseen_;
+    View errors_;
     View velocities_;
     View messages_;
     View losses_;

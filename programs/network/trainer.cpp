@@ -87,6 +87,8 @@ Progress Trainer::train(const Samples& samples, const std::function<void(const P
         progress.seconds = stopwatch.seconds();
         report(progress);
     }
+    // From here on, every replica scores with the weights that all have agreed on.
+    on_each([](Replica& replica, std::size_t) { replica.descend(0); });
     return progress;
 }
 
