@@ -110,51 +110,6 @@ kernel void unpool(int pixels, int windows, int most, int channels, int is_max, 
     deliver(total, to + (sample * pixels + own.line) * channels + own.at, own.left, add, LINEAR);
 }
 
-// One step of an LSTM, whose arrays go by step and sample. `cells` and `outputs` start with a step of zeros. `gates`
-// has the sums for the input, forget, candidate and output gates side by side, and receives their values.
-kernel void remember(int batch, int units, int time, global float* gates, global float* cells, global float* outputs) {
-    const Place own = place_in_lines(units);
-    if (own.line >= batch) {
-        return;
-    }
-    gates += (time * batch + own.line) * 4 * units + own.at;
-    floatn gate[4];
-    for (int index = 0; index < 4; ++index) {
-        gate[index] = activate(load_some(gates + index * units, own.left), index == 2 ? TANH : SIGMOID);
-        store_some(gate[index], gates + index * units, own.left);
-    }
-    const int before = (time * batch + own.line) * units + own.at;
-    const int after = before + batch * units;
-    const floatn cell = gate[1] * load_some(cells + before, own.left) + gate[0] * gate[2];
-    store_some(cell, cells + after, own.left);
-    store_some(gate[3] * squash(cell), outputs + after, own.left);
-}
-
-// That step backwards. `gates` receives the gradients of the sums. `carried` holds the cell's between steps.
-kernel void remember_back(int batch, int units, int time, int is_last, global float* gates, global const float* cells,
-                          global const float* output_gradients, global float* carried) {
-    const Place own = place_in_lines(units);
-    if (own.line >= batch) {
-        return;
-    }
-    gates += (time * batch + own.line) * 4 * units + own.at;
-    carried += own.line * units + own.at;
-    const int before = (time * batch + own.line) * units + own.at;
-    const int after = before + batch * units;
-    const floatn in = load_some(gates, own.left);
-    const floatn keep = load_some(gates + units, own.left);
-    const floatn candidate = load_some(gates + 2 * units, own.left);
-    const floatn out = load_some(gates + 3 * units, own.left);
-    const floatn squashed = squash(load_some(cells + after, own.left));
-    const floatn outer = load_some(output_gradients + after, own.left);
-    const floatn cell = outer * out * (1 - squashed * squashed) + (is_last ? (floatn)0 : load_some(carried, own.left));
-    store_some(cell * candidate * in * (1 - in), gates, own.left);
-    store_some(cell * load_some(cells + before, own.left) * keep * (1 - keep), gates + units, own.left);
-    store_some(cell * in * (1 - candidate * candidate), gates + 2 * units, own.left);
-    store_some(outer * squashed * out * (1 - out), gates + 3 * units, own.left);
-    store_some(cell * keep, carried, own.left);
-}
-
 // Softmax and cross-entropy for one sample, which only fills up the batch if its label is -1.
 kernel void cross_entropy(int batch, int classes, float scale, global const float* scores, global const float* labels,
                           int labels_at, global float* gradient, global float* losses) {

@@ -56,6 +56,7 @@ void wire_lstm(Wiring& wiring) {
     const std::int64_t state = std::int64_t{batch} * units;
     const std::int64_t recurrent_at = std::int64_t{features + 1} * 4 * units;
     const std::size_t items = batch * machine.vectors(units);
+    const int bands = (batch + band_samples - 1) / band_samples;
 
     const View gates = machine.zeros(4 * state * steps);
     const View cells = machine.zeros(state * (steps + 1));
@@ -63,8 +64,12 @@ void wire_lstm(Wiring& wiring) {
     const Matrix inputs{input.values, machine.grid({{steps, features}, {batch, input.shape.size()}}),
                         machine.grid({{features, 1}})};
     machine.multiply(wiring.forward, inputs, wiring.weights, 4 * units, gates, Bias::add_last_row, {});
+    if (wiring.fuses) {
+        machine.launch(wiring.forward, "remember_all", 1, bands, batch, units, steps, wiring.weights.buffer,
+                       (wiring.weights + recurrent_at).at, gates.buffer, cells.buffer, outputs.buffer);
+    }
     Matrix previous = machine.row_major(outputs, batch, units);
-    for (int time = 0; time < steps; ++time) {
+    for (int time = 0; !wiring.fuses && time < steps; ++time) {
         previous.values = outputs + time * state;
         if (time > 0) {
             machine.multiply(wiring.forward, previous, wiring.weights + recurrent_at, 4 * units,
@@ -83,8 +88,12 @@ void wire_lstm(Wiring& wiring) {
     const View carried = machine.zeros(state);
     machine.copy(backward, {output.gradient, outside}, {output_gradients + shown_at, inside}, units);
     const View turned = machine.turn(backward, wiring.weights + recurrent_at, 1, units, 4 * units);
+    if (wiring.fuses) {
+        machine.launch(backward, "remember_all_back", 1, bands, batch, units, steps, int{wiring.layer.gives_sequence},
+                       turned.buffer, gates.buffer, cells.buffer, output_gradients.buffer, carried.buffer);
+    }
     Matrix step_gates = machine.row_major(gates, batch, 4 * std::int64_t{units});
-    for (int time = steps - 1; time >= 0; --time) {
+    for (int time = steps - 1; !wiring.fuses && time >= 0; --time) {
         machine.launch(backward, "remember_back", items, 1, batch, units, time, int{time == steps - 1}, gates.buffer,
                        cells.buffer, output_gradients.buffer, carried.buffer);
         step_gates.values = gates + 4 * time * state;

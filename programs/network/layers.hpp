@@ -21,6 +21,8 @@ struct Wiring {
     Machine& machine;
     const Layer& layer;
     int batch;
+    /// Whether to use few, long work-items that each do the work of several launches.
+    bool fuses;
     /// A max pool that this convolution does too. `output` is then the pool's.
     const Layer* pool = nullptr;
     std::vector<Port> inputs;

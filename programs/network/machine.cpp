@@ -21,9 +21,12 @@ Machine::Machine(host::Device device, const gemm::Tiling& tiling, const std::vec
     : device_(std::move(device)), tiling_(tiling.settled(device_)), flags_(flags) {
     // Two programs, so that other tiles leave the second in the driver's cache.
     product_ = build("product", tiling_.defines(), host::bundled_source("gemm", {"tile"}));
-    others_ =
-        device_.build(source_after_common(host::bundled_source("network", {"layers", "descent"})),
-                      {{"LANES", tiling_.lanes}, {"STRIPE_ROWS", stripe_rows}, {"STRIPE_LANES", stripe_lanes}}, flags);
+    others_ = device_.build(source_after_common(host::bundled_source("network", {"layers", "memory", "descent"})),
+                            {{"LANES", tiling_.lanes},
+                             {"BAND", band_samples},
+                             {"STRIPE_ROWS", stripe_rows},
+                             {"STRIPE_LANES", stripe_lanes}},
+                            flags);
 }
 
 host::Kernel Machine::build(const std::string& name, const std::vector<host::Define>& defines,

@@ -57,6 +57,9 @@ enum class Bias { none, add_last_row, sum_columns };
 constexpr int stripe_rows = 256;
 constexpr int stripe_lanes = widest_vector;
 
+/// The samples that one work-item takes through all of an LSTM's steps.
+constexpr int band_samples = 4;
+
 /// A device with the kernels built. It allocates, and writes Steps that stay valid while it lives.
 class Machine {
 public:
@@ -79,7 +82,7 @@ public:
     /// The work-items for a line of floats.
     std::size_t vectors(std::int64_t length) const { return (length + tiling_.lanes - 1) / tiling_.lanes; }
 
-    /// One of layers.cl or descent.cl.
+    /// One of layers.cl, memory.cl or descent.cl.
     const host::Kernel& kernel(const std::string& name) const;
     /// The kernel of the file with its name, whose source follows `prelude`.
     host::Kernel build(const std::string& name, const std::vector<host::Define>& defines,

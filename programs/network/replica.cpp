@@ -46,7 +46,7 @@ Replica::Replica(const Model& model, const Training& training, const Setup& setu
     set_weights(model.weights);
     const View own_message = messages_ + std::int64_t{rank_} * message_words_;
     const View gradients = setup.bits == 1 ? machine_.zeros(weight_count_) : own_message;
-    // Following the winners takes less work, but leaves a GPU too few work-items.
+    // Fusing saves work and launches, but leaves a GPU too few work-items.
     wire_layers(model.graph, gradients, setup.fused < 0 ? machine_.device().is_cpu() : setup.fused == 1);
     machine_.launch(backward_, "cross_entropy", share_, 1, share_, model.graph.classes(), 1.0F / training.batch,
                     scores_.values.buffer, input_.buffer, static_cast<int>(staging_.size() - share_),
@@ -82,7 +82,7 @@ void Replica::wire_layers(const Graph& graph, const View& gradients, bool fuses)
             continue; // A pool that its convolution has done.
         }
         const Layer& layer = graph.layers[index];
-        Wiring wiring{machine_, layer, share_};
+        Wiring wiring{machine_, layer, share_, fuses};
         for (std::set<std::size_t> seen; const std::size_t input : layer.inputs) {
             wiring.inputs.push_back(ports[input]);
             wiring.inputs.back().adds = last_reader[input] != index || !seen.insert(input).second;

@@ -13,7 +13,7 @@ struct Setup {
     std::vector<host::Device> devices;
     /// For each number of a gradient: 32 or 1.
     int bits = 32;
-    /// Whether a convolution does the max pool after it too: 1, 0, or -1 to suit each device.
+    /// Whether to fuse a convolution with its max pool, and an LSTM's steps: 1, 0, or -1 to suit each device.
     int fused = -1;
     gemm::Tiling tiling;
     std::vector<std::string> flags;

@@ -1,6 +1,7 @@
 #include "programs/network/files.hpp"
 #include "programs/network/idx.hpp"
 #include "support/gzip.hpp"
+#include "tests/harness/pocl.hpp"
 #include "tests/harness/shell.hpp"
 #include "tests/user/user.hpp"
 
@@ -74,7 +75,7 @@ TEST_CASE("a model is trained on IDX files, saved, and used again") {
     }
 }
 
-TEST_CASE("two unlike devices train the bundled graph on 1-bit gradients") {
+TEST_CASE("two unlike devices train the bundled graph on 1-bit gradients" * needs_pocl()) {
     const Folder folder;
     const Json metrics = metrics_of(network(folder, "train --devices all --bits 1", "POCL_DEVICES='basic pthread'"));
     CHECK(metrics["accuracy"] > 0.85);
@@ -90,6 +91,16 @@ TEST_CASE("two unlike devices train the bundled graph on 1-bit gradients") {
     for (const auto& file : std::filesystem::directory_iterator(source_folder() / "kernels/network")) {
         CHECK_CONTAINS(program["sources"].dump(), file.path().filename().string());
     }
+}
+
+const std::string fashion = "/usr/share/datasets/fashion-mnist";
+
+TEST_CASE("the CNN learns Fashion-MNIST, and nearly as well on 1-bit gradients" *
+          doctest::skip(!std::filesystem::exists(fashion))) {
+    const Folder folder;
+    const double exact = metrics_of(network(folder, "train --epochs 1 " + fashion))["accuracy"];
+    CHECK(exact > 0.85);
+    CHECK(metrics_of(network(folder, "train --epochs 1 --replicas 2 --bits 1 " + fashion))["accuracy"] > exact - 0.01);
 }
 
 TEST_CASE("the tuner measures a user's graph, and holds it to the accuracy") {

@@ -142,9 +142,11 @@ TEST_SUITE("tiny") {
                        {19, 19, 1}, 2, tiling);
     }
 
-    TEST_CASE("so they do whether or not a convolution does its pool's work") {
+    TEST_CASE("so they do whether or not layers are fused") {
         check_gradient(fusable, {6, 13, 1}, 2);
         check_gradient(fusable, {6, 13, 1}, 2, {}, 0);
+        check_gradient(sequences, {4, 5, 1}, 3, {}, 0);
+        check_gradient(R"({"type": "lstm", "units": 17}, {"type": "dense"})", {3, 1, 1}, 5);
         // With a GPU's tiles, and enough windows to be cut into slices.
         check_gradient(R"({"type": "convolution", "filters": 3, "size": 1}, {"type": "max_pool", "size": [1, 2]},
                        {"type": "average_pool", "size": 19})",

@@ -35,7 +35,7 @@ void add_shared_options(host::Arguments& command, Options& options) {
     command.number("--replicas", options.replicas, 1, 64,
                    "Without --devices: replicas, on the chosen device and the next ones of its platform in turn");
     command.choice("--fused", options.setup.fused, {-1, 0, 1},
-                   "Do a convolution and its max pool as one; -1 suits the device");
+                   "Fuse a convolution with its max pool, and an LSTM's steps; -1 suits the device");
     options.setup.tiling.add_options(command);
 }
 
