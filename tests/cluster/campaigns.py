@@ -10,6 +10,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
+import pytest
+
 # P=3 is wrong and P=5 crashes. The others spin for a time that falls as P rises, plus a drag from P=10 on.
 KERNEL = """
 #include "factor.h"
@@ -35,6 +37,12 @@ echo "{\\"time\\": $(( ${SLOWNESS:-1} * (1 + ($1 > 7 ? $1 - 7 : 7 - $1)) ))e-3}"
 
 # With a second objective no run is cut short, and with this deadline none times out, however loaded the machine is.
 PATIENT = ("--minimize", "time", "--minimize", "time_min", "--timeout", "5m")
+
+
+VENDORS = os.environ.get("OCL_ICD_VENDORS")
+needs_pocl = pytest.mark.skipif(
+    VENDORS is not None and not Path(VENDORS, "pocl.icd").exists(), reason="OCL_ICD_VENDORS chooses another driver"
+)
 
 
 def eventually(condition: Callable[[], object]) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-from campaigns import Tuner, eventually, finish, summary_of
+from campaigns import Tuner, eventually, finish, needs_pocl, summary_of
 from two_nodes import Cluster, what_is_missing
 
 pytestmark = pytest.mark.skipif(bool(what_is_missing()), reason=what_is_missing())
@@ -38,6 +38,7 @@ def nodes_that_ran_a_kernel(tuner: Tuner) -> int:
     )
 
 
+@needs_pocl
 def test_a_kernel_campaign_outlives_a_node(cluster: Cluster, tuner: Tuner) -> None:
     tuner.write_kernel(150, drag=400)
     process = tuner.start_sweep("--slurm", 2, "--partition", "main", "--workers", 1)

@@ -5,7 +5,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from campaigns import Tuner, eventually, finish, summary_of
+from campaigns import Tuner, eventually, finish, needs_pocl, summary_of
 
 PLAIN = 'exec "$@"'
 # Holds each node's runs back until the other has come, so that both take part however loaded the machine is.
@@ -24,6 +24,7 @@ def two_nodes(tuner: Tuner, second: str = PLAIN) -> list[str]:
     return tuner.launcher("a", TOGETHER + PLAIN) + tuner.launcher("b", TOGETHER + second)
 
 
+@needs_pocl
 def test_identical_devices_share_one_search(tuner: Tuner) -> None:
     tuner.write_kernel(8)
     tuner.environment["POCL_DEVICES"] = "pthread pthread"
@@ -34,6 +35,7 @@ def test_identical_devices_share_one_search(tuner: Tuner) -> None:
     assert "named already" in tuner.complaint(2, "--device", "1", "--device", "1")
 
 
+@needs_pocl
 def test_unlike_devices_get_a_winner_each_and_one_for_both(tuner: Tuner) -> None:
     tuner.write_kernel(200, spin=200)
     tuner.environment["POCL_DEVICES"] = "basic pthread"
@@ -44,6 +46,7 @@ def test_unlike_devices_get_a_winner_each_and_one_for_both(tuner: Tuner) -> None
     assert len(set(both)) == 2
 
 
+@needs_pocl
 def test_a_kernel_needs_no_shared_folder_and_survives_banners(tuner: Tuner) -> None:
     tuner.write_kernel(5)
     script = f"echo Welcome; printf 'no newline'; echo noise >&2; mv '{tuner.folder}' \"$LOG.away\"; cd /; "
