@@ -79,7 +79,7 @@ TEST_CASE("noise does not pick the winner") {
 
 TEST_CASE("an impossible time does not win, and the summary tells who does") {
     Author author("y[i] = i;", R"x({"parameters": {"P": "range(6)"}, "metrics": {"rate": "N / time"}})x");
-    author.environment.emplace_back("DRIVER_TIMES=4000000 0 -1 1000000 1000000 900000000");
+    author.environment.emplace_back("DRIVER_TIMES=4000000 0 -1 1000000 1000000 10000000");
     const Outcome tuned = author.attempt("tune");
     CHECK(tuned.status == 0);
     CHECK(author.statuses() == "ok launch_failed launch_failed ok ok ok");
