@@ -10,8 +10,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from pages_crowd import Crowd, own_campaign, serving
+from pages_crowd import own_campaign, serving
 from playwright.sync_api import Page, sync_playwright
+from sharing import Bench, make_crowd
+from sharing_wire import ask
 
 DRAWN = """async () => {
     const isDone = () => document.querySelector("main .card") &&
@@ -48,17 +50,11 @@ def time_report(binary: str, folder: Path, page: Page) -> None:
 
 def time_pages(binary: str, store: Path, page: Page) -> None:
     with serving(binary, store) as (address, _):
+        one = ask(address, "results?program=blur").json["results"][0]["id"]
+        show("the programs in Chromium", partial(visit, page, f"{address}/"))
+        show("one result in Chromium", partial(visit, page, f"{address}/?result={one}"))
         show("the leaderboard in Chromium", partial(visit, page, f"{address}/?program=blur"))
         show("20,000 results in Chromium", partial(visit, page, f"{address}/?program=blur&view=results"), 1)
-
-
-def prepare(binary: str, folder: Path) -> None:
-    """The hard case: all the million are of one program, version and size."""
-    own_campaign(binary, folder, 100_000)
-    with serving(binary, folder / "crowd.db"), Crowd(folder / "crowd.db") as crowd:
-        for contributor in range(1000):
-            device = contributor % 50
-            crowd.campaign(crowd.context("blur", contributor, f"Example GPU {device}"), 1000, device)
 
 
 def main() -> None:
@@ -68,12 +64,15 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         folder = (options.folder or Path(scratch)).absolute()
-        if not (folder / "crowd.db").exists():
-            folder.mkdir(exist_ok=True)
-            prepare(options.binary, folder)
+        bench = Bench(options.binary, folder / "1000000", 1_000_000)
+        bench.folder.mkdir(parents=True, exist_ok=True)
+        if not bench.store("made/crowd").exists():
+            make_crowd(bench)
+        if not (folder / "own.db").exists():
+            own_campaign(options.binary, folder, 100_000)
         page = playwright.chromium.launch(executable_path="/usr/bin/chromium").new_page()
         time_report(options.binary, folder, page)
-        time_pages(options.binary, folder / "crowd.db", page)
+        time_pages(options.binary, bench.store("made/crowd"), page)
 
 
 if __name__ == "__main__":

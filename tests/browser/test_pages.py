@@ -112,7 +112,8 @@ def test_a_pushed_result_can_be_replayed_by_the_commands_on_its_page(page: Page,
     with serving(binary, tmp_path / "server.db") as (address, _):
         as_user("ann", f"paretune run mine --set 'P=b c' --set B=1; paretune push --server {address}")
         visit(page, f"{address}/?program=mine&view=results")
-        follow(page, column(page.locator("table"), "id")[0])
+        # The default was measured too, and may have been faster.
+        follow(page, page.locator("tbody tr", has_text="b c").get_by_role("link").first.inner_text())
         replay, measure = page.locator(".code code").all_inner_texts()
         assert "times as long" in as_user("bob", replay)
         assert json.loads(as_user("cat", f"{measure} --json"))[0]["config"] == {"P": "b c", "B": True}
