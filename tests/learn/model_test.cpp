@@ -141,6 +141,16 @@ TEST_CASE("folds are even, and keep together what --by names") {
     CHECK_CONTAINS(testing::refusal([&] { learn(problem, {.held_out_by = "c"}); }), "--by c");
 }
 
+TEST_CASE("a choice that is ruled out at one point can still be the best fixed one") {
+    Problem problem;
+    add_point(problem, {1}, {3, 1});
+    add_point(problem, {2}, {1, forbidden});
+    add_point(problem, {3}, {3, 1});
+    const Lesson lesson = learn(problem, {});
+    CHECK(lesson.fixed == 1);
+    CHECK(lesson.fixed_score.time_lost == 0);
+}
+
 TEST_CASE("two points with clear winners are told apart") {
     Problem problem;
     add_point(problem, {16}, {1, 3});

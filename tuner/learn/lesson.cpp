@@ -74,7 +74,7 @@ void check_held_out_by(const Ground& ground, const std::string& name) {
     }
 }
 
-/// Among those that are allowed everywhere, or else the first rung with its fallbacks.
+/// The best of those that are allowed everywhere, or the first rung with its fallbacks if that loses less.
 void find_fixed(const Problem& problem, Lesson& lesson) {
     std::vector<double> totals(problem.choices.size());
     for (std::size_t point = 0; point < problem.points(); ++point) {
@@ -87,11 +87,15 @@ void find_fixed(const Problem& problem, Lesson& lesson) {
     }
     Selector fixed = lesson.ladder.front().selector;
     std::size_t& choice = std::get<Tree>(fixed.model).nodes.front().choice;
-    if (const auto best = std::ranges::min_element(totals); *best != forbidden) {
-        choice = best - totals.begin();
-    }
     lesson.fixed = choice;
     lesson.fixed_score = score(problem, fixed.picks(problem));
+    if (const auto best = std::ranges::min_element(totals); *best != forbidden) {
+        choice = best - totals.begin();
+        if (const Score own = score(problem, fixed.picks(problem)); own.time_lost <= lesson.fixed_score.time_lost) {
+            lesson.fixed = choice;
+            lesson.fixed_score = own;
+        }
+    }
 }
 
 } // namespace
