@@ -8,6 +8,7 @@ usage: PARETUNE_TEST_DATA=DIR benchmarks/crowd.py [--seeds N] [--budget N] [KERN
 
 import argparse
 import json
+import math
 import os
 import sqlite3
 import statistics
@@ -27,15 +28,18 @@ WITHIN = 0.02
 def program_of(space: Space) -> str:
     """Its constraints are those of the kernel's T1 file, in which the unrecorded parameters have their last value."""
     t1 = Path(os.environ["PARETUNE_TEST_DATA"], "formats", f"hub-{space.kernel}_milo.json")
-    described = json.loads(t1.read_text())["ConfigurationSpace"]
-    values = {one["Name"]: json.loads(one["Values"]) for one in described["TuningParameters"]}
+    values, constraints = space.values, []
+    if len(space.times) < math.prod(map(len, values.values())):
+        described = json.loads(t1.read_text())["ConfigurationSpace"]
+        values = {one["Name"]: json.loads(one["Values"]) for one in described["TuningParameters"]}
+        constraints = [one["Expression"] for one in described["Conditions"]]
     row = ",".join(f"{{{name}}}" for name in space.parameters)
     return json.dumps(
         {
             "name": space.kernel,
             "sizes": {name: all[-1] for name, all in values.items() if name not in space.parameters},
             "parameters": {name: values[name] for name in space.parameters},
-            "constraints": [one["Expression"] for one in described["Conditions"]],
+            "constraints": constraints,
             "run": ["sh", "-c", f'exec grep -m1 "^{row},[0-9]" "$XDG_CACHE_HOME/device.csv"'],
             "patterns": {"time": {"pattern": ",([^,]+),ok", "scale": 0.001}},
             "verify": False,
@@ -113,7 +117,7 @@ def compare(devices: list[Space], budget: int, seed: int) -> list[tuple[int, int
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kernels", nargs="*", default=["gemm", "convolution", "dedispersion"])
+    parser.add_argument("kernels", nargs="*", default=["gemm", "convolution", "dedispersion", "pnpoly"])
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--budget", type=int, default=200)
     options = parser.parse_args()
