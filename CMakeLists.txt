@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(paretune VERSION 0.1.0 LANGUAGES CXX)
+project(paretune VERSION 0.2.0 LANGUAGES CXX)
 
 option(PARETUNE_WERROR "Treat compiler warnings as errors" OFF)
 option(PARETUNE_TESTS "Offer the test targets" OFF)
