@@ -131,6 +131,19 @@ TEST_CASE("stale results are measured again, and a drifting space is kept apart"
     check_edit(R"({"parameters": {"Q": [1]}})", R"({"parameters": {"Q": null}})");
     author.set_body("y[i] -= STEP;", "#include \"step.h\"");
     CHECK(is_outdated());
+    CHECK(author.results().empty());
+    CHECK(!author.results({"--all-versions"}).empty());
+    CHECK_CONTAINS(author.attempt("results", {"--all-versions"}).out, "not today's");
+}
+
+TEST_CASE("results of a bundled program stay in view when an upgrade has changed it") {
+    Author earlier("y[i] = i;", R"({"name": "histogram", "parameters": {"P": [0, 1]}})");
+    earlier.sweep();
+    const Outcome listed = earlier.run({"results", "histogram", "--json"});
+    CHECK(listed.json() == earlier.ask("results"));
+    CHECK_CONTAINS(listed.err, "of another version of the program");
+    CHECK(earlier.run({"export", "histogram", "--format", "json"}).json().size() == 2);
+    CHECK(earlier.run({"best", "histogram"}).status == 1);
 }
 
 TEST_CASE("sizes do not get mixed, but lend their results to a search that never leaves the space") {

@@ -21,12 +21,21 @@ void Shelf::add_namesakes() {
     add(true);
 }
 
+void Shelf::add_other_versions() {
+    if (!subject_.file_results) {
+        add(other_version_contexts(*store_, subject_, scope_));
+    }
+}
+
+void Shelf::add(std::span<const repo::StoredContext> contexts) {
+    for (repo::UnreadHistory& unread : unread_histories(*store_, contexts)) {
+        items_.push_back({std::move(unread)});
+    }
+}
+
 void Shelf::add(bool namesakes) {
     if (!subject_.file_results) {
-        const auto contexts = (namesakes ? namesake_contexts : stored_contexts)(*store_, subject_, scope_);
-        for (repo::UnreadHistory& unread : unread_histories(*store_, contexts)) {
-            items_.push_back({std::move(unread)});
-        }
+        add((namesakes ? namesake_contexts : stored_contexts)(*store_, subject_, scope_));
         return;
     }
     const auto is_in_scope = scope_filter(subject_, scope_);

@@ -17,6 +17,9 @@ public:
     /// Appends the imported histories in scope that bear the subject's name, but have other parameters.
     void add_namesakes();
 
+    /// Appends those in scope that were measured, here or by others, with another version of the subject's program.
+    void add_other_versions();
+
     bool empty() const { return items_.empty(); }
     std::size_t size() const { return items_.size(); }
     const repo::Context& context(std::size_t place) const { return items_[place].unread.context; }
@@ -42,6 +45,7 @@ private:
     };
 
     void add(bool namesakes);
+    void add(std::span<const repo::StoredContext> contexts);
     std::vector<std::string> trials(const Item& item) const;
 
     const repo::Store* store_ = nullptr;

@@ -83,4 +83,15 @@ std::vector<repo::StoredContext> namesake_contexts(const repo::Store& store, con
     return contexts;
 }
 
+std::vector<repo::StoredContext> other_version_contexts(const repo::Store& store, const Subject& subject,
+                                                        const Scope& scope) {
+    std::vector<repo::StoredContext> contexts = store.contexts({.program = subject.program.name});
+    std::erase_if(contexts, [&](const repo::StoredContext& stored) {
+        return stored.context.fingerprint == subject.program.fingerprint ||
+               stored.context.origin.kind == repo::Origin::Kind::imported;
+    });
+    keep_in_scope(contexts, subject, scope);
+    return contexts;
+}
+
 } // namespace paretune::campaign

@@ -31,4 +31,8 @@ std::vector<repo::StoredContext> stored_contexts(const repo::Store& store, const
 std::vector<repo::StoredContext> namesake_contexts(const repo::Store& store, const Subject& subject,
                                                    const Scope& scope);
 
+/// The local and pulled contexts in scope that bear the subject's name and another fingerprint.
+std::vector<repo::StoredContext> other_version_contexts(const repo::Store& store, const Subject& subject,
+                                                        const Scope& scope);
+
 } // namespace paretune::campaign

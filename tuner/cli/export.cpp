@@ -114,10 +114,11 @@ std::string results_text(const Options& options, const ExportOptions& own, Notes
     const bool is_list = own.format == "csv" || own.format == "json";
     const campaign::Subject subject = queried_subject(options, is_list ? repo::Reach::trials : repo::Reach::all);
     const repo::Store store(options.store_file(), repo::Store::Access::read);
-    campaign::Shelf shelf(store, subject, scope_of(options));
-    if (is_list) {
-        shelf.add_namesakes();
+    if (options.all_versions && !is_list) {
+        throw InputError("--all-versions: the format {} holds one version; use --format json or csv", own.format);
     }
+    const campaign::Shelf shelf =
+        is_list ? shelf_to_list(store, subject, options) : campaign::Shelf(store, subject, scope_of(options));
     if (shelf.empty()) {
         throw RunError("{}", why_empty(store, subject, options));
     }
@@ -176,6 +177,7 @@ void add_export(CommandLine& line, Options& options) {
               "Where to write, gzipped if it ends in .gz (default: the standard output)")
         .place_options(options)
         .goal_options(options)
+        .flag("--all-versions", options.all_versions, "In JSON or CSV, also the program's other versions")
         .flag("--complete", own->complete, "In a Kernel Tuner cache, mark all that was not measured as invalid")
         .flag("--hashes-only", own->hashes_only, "In a bundle, leave out the files that --dataset names");
     own->write_header = add_header_options(command);

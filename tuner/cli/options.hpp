@@ -36,6 +36,7 @@ struct Options {
 
     /// NAME=VALUE, from --set.
     std::vector<std::string> settings;
+    bool all_versions = false;
     bool json = false;
 
     std::filesystem::path store_file() const;

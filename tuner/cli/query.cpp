@@ -1,6 +1,7 @@
 #include "tuner/cli/query.hpp"
 
 #include "repo/standing.hpp"
+#include "support/files.hpp"
 #include "tuner/campaign/imported.hpp"
 #include "tuner/cli/settings.hpp"
 #include "tuner/cli/table.hpp"
@@ -8,6 +9,7 @@
 #include "tuner/exchange/result_file.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace paretune::cli {
 
@@ -82,6 +84,23 @@ campaign::Subject queried_subject(const Options& options, repo::Reach reach) {
                             choice_of(options));
 }
 
+campaign::Shelf shelf_to_list(const repo::Store& store, const campaign::Subject& subject, const Options& options) {
+    campaign::Shelf shelf(store, subject, scope_of(options));
+    shelf.add_namesakes();
+    if (options.all_versions) {
+        shelf.add_other_versions();
+    } else if (shelf.empty() && subject.program.file.string().starts_with(share_folder().string())) {
+        // An upgrade changed this program, and not its user, who would think the results lost.
+        shelf.add_other_versions();
+        if (!shelf.empty()) {
+            print_notes(options.program, std::array{fmt::format("these results are of another version of the program; "
+                                                                "`{}` measures this one",
+                                                                command_text("tune", options))});
+        }
+    }
+    return shelf;
+}
+
 std::string why_empty(const repo::Store& store, const campaign::Subject& subject, const Options& options) {
     const program::Program& program = subject.program;
     if (std::holds_alternative<program::NoBody>(program.body)) {
@@ -90,10 +109,13 @@ std::string why_empty(const repo::Store& store, const campaign::Subject& subject
     }
     const std::size_t outdated = store.count_outdated(program.name, program.fingerprint);
     const bool is_narrowed = !options.devices.empty() || scope_of(options).names_inputs;
-    return fmt::format("{} holds no results of {}{}{}; run `{}`", store.file().string(), program.name,
-                       is_narrowed ? " for this device, dataset and size" : "",
-                       outdated > 0 ? fmt::format(" as it is now (it has {} of other versions)", outdated) : "",
-                       command_text("tune", options));
+    return fmt::format(
+        "{} holds no results of {}{}{}; run `{}`", store.file().string(), program.name,
+        is_narrowed ? " for this device, dataset and size" : "",
+        outdated > 0
+            ? fmt::format(" as it is now (it has {} of other versions, which `results --all-versions` lists)", outdated)
+            : "",
+        command_text("tune", options));
 }
 
 repo::History standing_only(const measure::Goal& goal, repo::History history, bool only_acceptable) {

@@ -10,6 +10,9 @@ namespace paretune::cli {
 /// the store knows only from others' results, of which `reach` gives it its values. Throws InputError.
 campaign::Subject queried_subject(const Options& options, repo::Reach reach = repo::Reach::all);
 
+/// The histories for a plain list of results, which may have other parameters than the subject has today.
+campaign::Shelf shelf_to_list(const repo::Store& store, const campaign::Subject& subject, const Options& options);
+
 /// What to tell the user if the store has no history that the options ask about.
 std::string why_empty(const repo::Store& store, const campaign::Subject& subject, const Options& options);
 

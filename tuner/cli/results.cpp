@@ -32,12 +32,16 @@ std::vector<repo::Result> ranked(const measure::Goal& goal, std::vector<repo::Re
 }
 
 /// Whose results these are, and of what, on one or two lines.
-std::string place_text(const repo::Context& context) {
+std::string place_text(const repo::Context& context, const program::Program& program) {
     const repo::Platform& platform = context.platform;
-    const std::string where = fmt::format(
-        "{} on {}{}{}; {}", context.program, platform.device, platform.driver.empty() ? "" : ", " + platform.driver,
-        platform.settings.empty() ? "" : ", with settings " + platform.settings.substr(0, 6),
-        context.origin.is_local() ? "own results" : origin_text(context.origin));
+    const bool is_outdated =
+        context.fingerprint != program.fingerprint && context.origin.kind != repo::Origin::Kind::imported;
+    const std::string where =
+        fmt::format("{}{} on {}{}{}; {}", context.program,
+                    is_outdated ? " (version " + context.fingerprint.substr(0, 6) + ", not today's)" : "",
+                    platform.device, platform.driver.empty() ? "" : ", " + platform.driver,
+                    platform.settings.empty() ? "" : ", with settings " + platform.settings.substr(0, 6),
+                    context.origin.is_local() ? "own results" : origin_text(context.origin));
     const std::string inputs = context.dataset + (context.dataset.empty() ? "" : " ") + to_text(context.sizes);
     return printable(where) + "\n" + (inputs.empty() ? "" : printable(inputs) + "\n");
 }
@@ -45,8 +49,7 @@ std::string place_text(const repo::Context& context) {
 int results(const Options& options) {
     const campaign::Subject subject = queried_subject(options, repo::Reach::trials);
     const repo::Store store(options.store_file(), repo::Store::Access::read);
-    campaign::Shelf shelf(store, subject, scope_of(options));
-    shelf.add_namesakes();
+    const campaign::Shelf shelf = shelf_to_list(store, subject, options);
     const char* separator = "";
     fmt::print("{}", options.json ? "[" : "");
     for (std::size_t place = 0; place < shelf.size(); ++place) {
@@ -60,7 +63,8 @@ int results(const Options& options) {
             }
             continue;
         }
-        fmt::print("{}{}{}", std::exchange(separator, "\n"), place_text(context), results_table(subject, rows));
+        fmt::print("{}{}{}", std::exchange(separator, "\n"), place_text(context, subject.program),
+                   results_table(subject, rows));
     }
     fmt::print("{}", options.json ? "]\n" : "");
     if (shelf.empty()) {
@@ -76,6 +80,7 @@ void add_results(CommandLine& line, Options& options) {
         .program_options(options)
         .place_options(options)
         .goal_options(options)
+        .flag("--all-versions", options.all_versions, "Also list the results of the program's other versions")
         .json_option(options.json)
         .runs([&options] { return results(options); });
 }
