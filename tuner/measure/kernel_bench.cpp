@@ -82,7 +82,10 @@ KernelBench::KernelBench(KernelRecipe recipe, std::size_t index, worker::DeviceI
         }
     }
     // Each worker holds the buffers, their first content and the expected outputs.
-    const double room = static_cast<double>(device_.memory_bytes) / 2 / (3 * bytes + 1);
+    // On a CPU, a run over gigabytes outlasts a build, so further builders save less than their copies cost.
+    constexpr double most_worth_copying = 4e9;
+    const double half = static_cast<double>(device_.memory_bytes) / 2;
+    const double room = (device_.platform.kind == "cpu" ? std::min(half, most_worth_copying) : half) / (3 * bytes + 1);
     while (workers_.empty() ||
            (workers_.size() < settings_.workers && static_cast<double>(workers_.size() + 1) < room)) {
         workers_.emplace_back(setup_);
