@@ -17,6 +17,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 SCRATCH = tempfile.TemporaryDirectory()
@@ -27,7 +28,7 @@ typedef struct { float x; } pair; /* a comment */
 __kernel void k(__global real* y, __global const float* x, const int n) { y[get_global_id(0)] = x[n - 1] * A; }
 """
 HEADER = "#pragma once\n#define real float\n"
-PROGRAM = {
+PROGRAM: dict[str, Any] = {
     "name": "k",
     "source": "k.cl",
     "sizes": {"n": 16},
@@ -129,8 +130,8 @@ def dataset() -> Iterator[object]:
     for code, order, shape, size in [("<i2", True, "2,3", 12), (">f8", False, "2,", 16), ("<c8", True, "1,2,2", 32)]:
         head = f"{{'descr':'{code}','fortran_order':{order},'shape':({shape}),}}\n".encode()
         yield b"\x93NUMPY\1\0" + struct.pack("<H", len(head)) + head + bytes(range(size))
-    for code, size in {8: 1, 9: 1, 11: 2, 12: 4, 13: 4, 14: 8}.items():
-        images = struct.pack(">4B3I", 0, 0, code, 3, 2, 2, 1) + bytes(range(4 * size))
+    for kind, size in {8: 1, 9: 1, 11: 2, 12: 4, 13: 4, 14: 8}.items():
+        images = struct.pack(">4B3I", 0, 0, kind, 3, 2, 2, 1) + bytes(range(4 * size))
         yield from [joined(images, struct.pack(">4BI2B", 0, 0, 8, 1, 2, 0, 1)), gzip.compress(images)]
     yield from ["x,y\n1,2\n3e-2,-4\n", '\ufeffA title\r\n\r\nx;"y ""z""";id\r\n1,5;2;a\r\n3;4;b\r\n', "# n\n1 2\n3\t4"]
     yield from ["x\ty\n1\t2\n".encode("utf-16"), 'sep=,\nx,y\n"1,000.5",50%\n2,nan\n']
