@@ -67,18 +67,29 @@ History read_history(const Store& store, const UnreadHistory& unread) {
     return history;
 }
 
-std::vector<std::string> trials_of(const Store& store, const UnreadHistory& unread) {
-    std::vector<std::string> trials;
+std::string latest_trial(const Store& store, const UnreadHistory& unread) {
+    const std::string query =
+        fmt::format("SELECT trial FROM results INDEXED BY results_in_trials WHERE context IN ({}) "
+                    "AND trial != '' ORDER BY sequence DESC LIMIT 1",
+                    fmt::join(unread.keys, ","));
+    std::string trial;
+    naming_failures(store.file(), read_remedy,
+                    [&] { trial = first_value<std::string>(store.database(), query.c_str()); });
+    return trial;
+}
+
+std::set<std::int64_t> contexts_in_trial(const Store& store, const Origin& origin, const std::string& trial) {
+    std::set<std::int64_t> keys;
     naming_failures(store.file(), read_remedy, [&] {
-        SQLite::Statement row(store.database(),
-                              fmt::format("SELECT trial FROM results INDEXED BY results_in_trials WHERE context IN "
-                                          "({}) AND trial != '' GROUP BY trial ORDER BY max(sequence)",
-                                          fmt::join(unread.keys, ",")));
-        while (row.executeStep()) {
-            trials.push_back(row.getColumn(0));
+        SQLite::Statement row(store.database(), R"(
+            SELECT context FROM contexts WHERE origin = ? AND source = ? AND EXISTS (
+                SELECT 1 FROM results INDEXED BY results_in_trials
+                WHERE context = contexts.context AND trial = ? AND trial != ''))");
+        for (with(row, std::string(name_of(origin.kind)), origin.source, trial); row.executeStep();) {
+            keys.insert(row.getColumn(0).getInt64());
         }
     });
-    return trials;
+    return keys;
 }
 
 } // namespace paretune::repo

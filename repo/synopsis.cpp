@@ -6,6 +6,7 @@
 #include "support/json.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace paretune::repo {
 
@@ -49,21 +50,28 @@ std::string imported_fingerprint(std::string_view program, std::vector<std::stri
 
 Synopsis synopsis_from_results(const Store& store, const std::string& fingerprint, Reach reach) {
     Synopsis synopsis;
-    const auto add = [&](std::string_view columns, std::string_view source) {
-        SQLite::Statement row(store.database(), fmt::format("SELECT {} FROM {}", columns, source));
+    const auto add_results = [&](std::string_view source) {
+        SQLite::Statement row(store.database(), fmt::format("SELECT config, metrics FROM {}", source));
         for (with(row, fingerprint); row.executeStep();) {
             synopsis.add({.config = bindings_in(text_in(row, 0)), .metrics = metrics_in(text_in(row, 1))});
         }
     };
     naming_failures(store.file(), read_remedy, [&] {
         if (reach == Reach::all) {
-            return add("config, metrics", "contexts CROSS JOIN results USING (context) WHERE fingerprint = ?");
+            return add_results("contexts CROSS JOIN results USING (context) WHERE fingerprint = ?");
         }
-        add("config, metrics",
-            "(SELECT context AS one FROM contexts WHERE fingerprint = ? LIMIT 50) CROSS JOIN results "
-            "ON sequence IN (SELECT sequence FROM results WHERE context = one LIMIT 10)");
-        add("DISTINCT config, '{}'", "contexts CROSS JOIN results INDEXED BY results_in_trials USING (context) "
-                                     "WHERE fingerprint = ? AND trial != ''");
+        add_results("(SELECT context AS one FROM contexts WHERE fingerprint = ? LIMIT 50) CROSS JOIN results "
+                    "ON sequence IN (SELECT sequence FROM results WHERE context = one LIMIT 10)");
+        // In the order of their keys, contexts are read from the index without a jump.
+        SQLite::Statement row(store.database(),
+                              "SELECT config FROM results INDEXED BY results_in_trials WHERE trial != '' "
+                              "AND context IN (SELECT context FROM contexts WHERE fingerprint = ?)");
+        std::unordered_set<std::string> seen;
+        for (with(row, fingerprint); row.executeStep();) {
+            if (const auto [config, is_new] = seen.insert(row.getColumn(0).getString()); is_new) {
+                synopsis.add({.config = bindings_in(*config)});
+            }
+        }
     });
     return synopsis;
 }

@@ -79,14 +79,20 @@ std::vector<repo::History> Shelf::read(std::span<const std::size_t> places) cons
     return histories;
 }
 
-std::vector<std::string> Shelf::trials(const Item& item) const {
+std::function<bool(const Shelf::Item&)> Shelf::trial_filter(const Item& item) const {
     if (item.held == nullptr) {
-        return trials_of(*store_, item.unread);
+        return [keys = contexts_in_trial(*store_, item.unread.context.origin, latest_trial(*store_, item.unread))](
+                   const Item& other) {
+            return std::ranges::any_of(other.unread.keys, [&](std::int64_t key) { return keys.contains(key); });
+        };
     }
-    std::vector<std::string> all;
-    std::ranges::transform(item.held->results, std::back_inserter(all), &repo::Result::trial);
-    std::erase(all, "");
-    return all;
+    std::string trial;
+    for (const repo::Result& result : item.held->results) {
+        trial = result.trial.empty() ? trial : result.trial;
+    }
+    return [trial](const Item& other) {
+        return !trial.empty() && std::ranges::count(other.held->results, trial, &repo::Result::trial) > 0;
+    };
 }
 
 std::vector<repo::Context> Shelf::contexts_to_judge() const {
@@ -102,11 +108,10 @@ std::vector<repo::Context> Shelf::contexts_to_judge() const {
         return contexts;
     }
     // The datasets of one campaign are those that its last trial ran on.
-    const std::vector<std::string> its_trials = trials(chosen);
+    const auto took_part = trial_filter(chosen);
     std::vector<repo::Context> contexts;
     for (const Item& item : items_) {
-        if (&item == &chosen || (!its_trials.empty() && item.unread.context.origin == its.origin &&
-                                 std::ranges::count(trials(item), its_trials.back()) > 0)) {
+        if (&item == &chosen || (item.unread.context.origin == its.origin && took_part(item))) {
             contexts.push_back(item.unread.context);
         }
     }

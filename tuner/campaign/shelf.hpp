@@ -46,7 +46,8 @@ private:
 
     void add(bool namesakes);
     void add(std::span<const repo::StoredContext> contexts);
-    std::vector<std::string> trials(const Item& item) const;
+    /// Whether an item of its origin took part in the latest trial of `item`.
+    std::function<bool(const Item&)> trial_filter(const Item& item) const;
 
     const repo::Store* store_ = nullptr;
     const Subject& subject_;

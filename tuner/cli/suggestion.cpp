@@ -1,5 +1,6 @@
 #include "tuner/cli/suggestion.hpp"
 
+#include "repo/synopsis.hpp"
 #include "support/json.hpp"
 #include "tuner/campaign/suggestion.hpp"
 #include "tuner/cli/findings.hpp"
@@ -7,6 +8,8 @@
 #include "tuner/cli/wording.hpp"
 #include "tuner/measure/command_platform.hpp"
 #include "tuner/measure/devices.hpp"
+
+#include <fmt/format.h>
 
 #include <future>
 
@@ -93,11 +96,11 @@ void print(const campaign::Subject& subject, const Options& options, const std::
 } // namespace
 
 SuggestionAttempt try_to_suggest(const campaign::Subject& subject, const Options& options) {
-    // A driver takes about as long to start as a large store to read.
-    const bool can_run = !std::holds_alternative<program::NoBody>(subject.program.body);
-    auto device = std::async(can_run ? std::launch::async : std::launch::deferred,
-                             [&] { return chosen_device(subject.program, options); });
     const repo::Store store(options.store_file(), repo::Store::Access::read);
+    // A driver takes about as long to start as a large store to read. Imported results seldom need one.
+    const bool is_imported = subject.file_results || stored_synopsis(store, subject.program.fingerprint);
+    auto device = std::async(is_imported ? std::launch::deferred : std::launch::async,
+                             [&] { return chosen_device(subject.program, options); });
     std::vector<repo::StoredContext> contexts = campaign::contexts_of_version(store, subject.program);
     std::erase_if(contexts, [](auto& one) { return one.context.origin.kind == repo::Origin::Kind::imported; });
     if (contexts.empty() || subject.file_results) {
