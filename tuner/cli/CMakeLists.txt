@@ -1,5 +1,5 @@
 find_package(CLI11 REQUIRED)
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(paretune ${sources})
 target_link_libraries(paretune PRIVATE paretune_campaign paretune_cluster paretune_exchange paretune_learn
                       paretune_recorded paretune_report paretune_reproduce paretune_server paretune_sync paretune_web

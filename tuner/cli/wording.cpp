@@ -1,6 +1,6 @@
 #include "tuner/cli/wording.hpp"
 
-#include "tuner/cli/check_listing.hpp"
+#include "tuner/cli/commands/check_listing.hpp"
 #include "tuner/cli/table.hpp"
 
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "tuner/cli/learn_output.hpp"
+#include "tuner/cli/commands/learn_output.hpp"
 
 #include "support/json.hpp"
 #include "tuner/cli/table.hpp"

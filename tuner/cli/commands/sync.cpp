@@ -1,4 +1,4 @@
-#include "tuner/cli/sync.hpp"
+#include "tuner/cli/commands/sync.hpp"
 
 #include "repo/json_text.hpp"
 #include "support/suggest.hpp"

@@ -1,11 +1,11 @@
-#include "tuner/cli/export.hpp"
+#include "tuner/cli/commands/export.hpp"
 
 #include "repo/origin_text.hpp"
 #include "repo/results_csv.hpp"
 #include "support/files.hpp"
 #include "support/gzip.hpp"
 #include "support/suggest.hpp"
-#include "tuner/cli/export_header.hpp"
+#include "tuner/cli/commands/export_header.hpp"
 #include "tuner/cli/output_file.hpp"
 #include "tuner/cli/query.hpp"
 #include "tuner/cli/settings.hpp"

@@ -1,4 +1,4 @@
-#include "tuner/cli/spread.hpp"
+#include "tuner/cli/commands/spread.hpp"
 
 #include "tuner/cli/progress_bar.hpp"
 #include "tuner/cli/settings.hpp"

@@ -1,10 +1,10 @@
-#include "tuner/cli/best.hpp"
+#include "tuner/cli/commands/best.hpp"
 
+#include "tuner/cli/commands/suggestion.hpp"
 #include "tuner/cli/findings.hpp"
 #include "tuner/cli/query.hpp"
 #include "tuner/cli/result_json.hpp"
 #include "tuner/cli/settings.hpp"
-#include "tuner/cli/suggestion.hpp"
 #include "tuner/cli/summary.hpp"
 
 #include <algorithm>

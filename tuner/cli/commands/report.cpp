@@ -1,4 +1,4 @@
-#include "tuner/cli/report.hpp"
+#include "tuner/cli/commands/report.hpp"
 
 #include "repo/origin_text.hpp"
 #include "repo/web/file_name.hpp"

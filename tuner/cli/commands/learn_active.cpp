@@ -1,4 +1,4 @@
-#include "tuner/cli/learn_active.hpp"
+#include "tuner/cli/commands/learn_active.hpp"
 
 #include "support/stopwatch.hpp"
 #include "support/suggest.hpp"

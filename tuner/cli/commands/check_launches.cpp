@@ -1,4 +1,4 @@
-#include "tuner/cli/check_launches.hpp"
+#include "tuner/cli/commands/check_launches.hpp"
 
 #include "tuner/program/command_plan.hpp"
 #include "tuner/program/fill_check.hpp"

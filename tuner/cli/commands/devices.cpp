@@ -1,4 +1,4 @@
-#include "tuner/cli/devices.hpp"
+#include "tuner/cli/commands/devices.hpp"
 
 #include "repo/result_json.hpp"
 #include "tuner/cli/table.hpp"

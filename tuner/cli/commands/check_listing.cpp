@@ -1,4 +1,4 @@
-#include "tuner/cli/check_listing.hpp"
+#include "tuner/cli/commands/check_listing.hpp"
 
 #include "support/json.hpp"
 

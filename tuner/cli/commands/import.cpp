@@ -1,4 +1,4 @@
-#include "tuner/cli/import.hpp"
+#include "tuner/cli/commands/import.hpp"
 
 #include "support/json.hpp"
 #include "tuner/cli/program_name.hpp"

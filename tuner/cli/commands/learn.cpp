@@ -1,9 +1,9 @@
-#include "tuner/cli/learn.hpp"
+#include "tuner/cli/commands/learn.hpp"
 
 #include "support/files.hpp"
 #include "support/suggest.hpp"
-#include "tuner/cli/learn_active.hpp"
-#include "tuner/cli/learn_output.hpp"
+#include "tuner/cli/commands/learn_active.hpp"
+#include "tuner/cli/commands/learn_output.hpp"
 #include "tuner/cli/output_file.hpp"
 #include "tuner/cli/summary.hpp"
 #include "tuner/cli/wording.hpp"

@@ -1,4 +1,4 @@
-#include "tuner/cli/results.hpp"
+#include "tuner/cli/commands/results.hpp"
 
 #include "repo/origin_text.hpp"
 #include "tuner/cli/query.hpp"

@@ -1,7 +1,7 @@
-#include "tuner/cli/simulate.hpp"
+#include "tuner/cli/commands/simulate.hpp"
 
 #include "support/json.hpp"
-#include "tuner/cli/simulated.hpp"
+#include "tuner/cli/commands/simulated.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/cli/wishes.hpp"
 #include "tuner/recorded/simulation.hpp"

@@ -1,4 +1,4 @@
-#include "tuner/cli/serve.hpp"
+#include "tuner/cli/commands/serve.hpp"
 
 #include "repo/json_text.hpp"
 #include "repo/server/administration.hpp"

@@ -1,4 +1,4 @@
-#include "tuner/cli/reproduce.hpp"
+#include "tuner/cli/commands/reproduce.hpp"
 
 #include "support/files.hpp"
 #include "support/json.hpp"

@@ -1,7 +1,7 @@
-#include "tuner/cli/export_header.hpp"
+#include "tuner/cli/commands/export_header.hpp"
 
 #include "tuner/campaign/shelf.hpp"
-#include "tuner/cli/learn_evidence.hpp"
+#include "tuner/cli/commands/learn_evidence.hpp"
 #include "tuner/cli/settings.hpp"
 #include "tuner/cli/summary.hpp"
 #include "tuner/learn/header.hpp"

@@ -1,4 +1,4 @@
-#include "tuner/cli/overall.hpp"
+#include "tuner/cli/commands/overall.hpp"
 
 #include "tuner/campaign/compromise.hpp"
 #include "tuner/cli/findings.hpp"

@@ -1,4 +1,4 @@
-#include "tuner/cli/suggestion.hpp"
+#include "tuner/cli/commands/suggestion.hpp"
 
 #include "repo/synopsis.hpp"
 #include "support/json.hpp"

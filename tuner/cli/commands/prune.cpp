@@ -1,4 +1,4 @@
-#include "tuner/cli/prune.hpp"
+#include "tuner/cli/commands/prune.hpp"
 
 #include "tuner/campaign/prune.hpp"
 #include "tuner/cli/result_json.hpp"

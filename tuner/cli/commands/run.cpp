@@ -1,4 +1,4 @@
-#include "tuner/cli/run.hpp"
+#include "tuner/cli/commands/run.hpp"
 
 #include "repo/origin_text.hpp"
 #include "support/files.hpp"

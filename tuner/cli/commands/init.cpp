@@ -1,4 +1,4 @@
-#include "tuner/cli/init.hpp"
+#include "tuner/cli/commands/init.hpp"
 
 #include "support/error.hpp"
 #include "support/files.hpp"

@@ -1,4 +1,4 @@
-#include "tuner/cli/learn_evidence.hpp"
+#include "tuner/cli/commands/learn_evidence.hpp"
 
 #include "support/gzip.hpp"
 #include "support/plain_file.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tuner/cli/learn_evidence.hpp"
+#include "tuner/cli/commands/learn_evidence.hpp"
 #include "tuner/learn/doubt.hpp"
 
 namespace paretune::cli {

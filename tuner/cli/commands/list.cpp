@@ -1,4 +1,4 @@
-#include "tuner/cli/list.hpp"
+#include "tuner/cli/commands/list.hpp"
 
 #include "datasets/dataset.hpp"
 #include "support/json.hpp"

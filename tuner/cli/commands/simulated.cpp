@@ -1,4 +1,4 @@
-#include "tuner/cli/simulated.hpp"
+#include "tuner/cli/commands/simulated.hpp"
 
 #include "tuner/cli/query.hpp"
 #include "tuner/cli/settings.hpp"

@@ -1,8 +1,8 @@
-#include "tuner/cli/check.hpp"
+#include "tuner/cli/commands/check.hpp"
 
 #include "support/json.hpp"
-#include "tuner/cli/check_launches.hpp"
-#include "tuner/cli/check_listing.hpp"
+#include "tuner/cli/commands/check_launches.hpp"
+#include "tuner/cli/commands/check_listing.hpp"
 #include "tuner/cli/query.hpp"
 #include "tuner/cli/table.hpp"
 #include "tuner/space/analysis.hpp"
