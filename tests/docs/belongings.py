@@ -32,7 +32,7 @@ EARLIER_WORK = {
     "bundles": "paretune init saxpy.cl\nparetune run saxpy.json\n",
     "formats": "paretune init saxpy.cl\nparetune run saxpy.json\n",
     "pages": "paretune run hog --dataset small\nparetune push --server https://tune.example.org\n",
-    "report": "paretune run hog --dataset night --size blocks=4\nparetune run filter --dataset small\n",
+    "report": "paretune run hog --dataset night\nparetune run filter --dataset small\n",
     "search": "paretune run histogram --dataset small --set VEC=1 --set VEC=4\n",
 }
 
@@ -118,6 +118,7 @@ MAKERS: dict[str, Callable[[Path], object]] = {
     r"hog_t628\.csv": offload_times,
     r"rgbd_dataset_freiburg1_xyz": depth_recording,
     r"(?<=tune )kfusion": lambda file: depth_recording(file.with_name("recording")),
+    r"(?<=tune )(kmeans|pca)": lambda file: np.save(file.with_name("points.npy"), points()),
     r"reproduce-ck-paper-large-experiments": original_measurements,
 }
 # Where a page expects the source of a C program.

@@ -10,7 +10,11 @@ import sys
 
 # These take long over each configuration, or over their own datasets.
 SLOW_PROGRAMS = {"bodyparts", "kfusion", "kmeans", "network", "pca"}
-SMALL_DATASETS = {"filter": "small", "histogram": "small", "hog": "small", "limbs": "small", "kfusion": "recording"}
+SMALL_DATASETS = dict.fromkeys(("filter", "histogram", "hog", "limbs"), "small") | {
+    "kfusion": "recording",
+    "kmeans": "points.npy",
+    "pca": "points.npy",
+}
 SHORTER_TRAINING = {"paretune-bodyparts": ["--depth", "4"], "paretune-network": ["--epochs", "1"]}
 SERVER_CHORES = {"--invite", "--contributors", "--ban", "--unban", "--backup", "--help"}
 
