@@ -73,7 +73,7 @@ Message open_request(const Commons& commons, const Seat& seat) {
 /// the station may have kept its record in a home that is not shared.
 void adopt_inputs(const program::Program& program, const Json& answer) {
     program::Inputs inputs(program);
-    if (inputs.fingerprint() == answer.at("fingerprint")) {
+    if (inputs.fingerprint() == answer.at("fingerprint").get<std::string>()) {
         return;
     }
     program::Paths files;
@@ -81,7 +81,7 @@ void adopt_inputs(const program::Program& program, const Json& answer) {
         files.insert((inputs.folder() / file).lexically_normal());
     }
     inputs.record_core(files);
-    if (inputs.fingerprint() != answer.at("fingerprint")) {
+    if (inputs.fingerprint() != answer.at("fingerprint").get<std::string>()) {
         throw Lost{"the files that the command reads differ between there and here; put its folder on a shared file "
                    "system, or copy it again",
                    true};
