@@ -73,6 +73,15 @@ TEST_CASE_FIXTURE(Reader, "best falls back from device to architecture to vendor
     CHECK_CONTAINS(stranger.err, "Tesla T4");
 }
 
+TEST_CASE_FIXTURE(Reader, "the default is suggested only if no relative has tried anything else") {
+    on("ARM", "Mali-T628");
+    trial("a", {{0, 4}});
+    CHECK(best("Mali-T628", {"--json"}).json()["best"]["config"]["P"] == 0);
+    on("ARM", "Mali-T604");
+    trial("b", {{0, 4}, {3, 1}});
+    CHECK(best("Mali-T628", {"--json"}).json()["best"]["config"]["P"] == 3);
+}
+
 TEST_CASE_FIXTURE(Reader, "a suggestion is declared locally, meets the requirements, and is of this size and version") {
     on("ARM", "Mali-T628");
     trial("a", {{0, 4}, {99, 0.1}, {5, 1}, {6, 2}});

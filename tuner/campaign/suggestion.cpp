@@ -50,19 +50,21 @@ std::vector<Suggestion> suggest_from(const repo::Store& store, std::span<const r
                                      const Subject& subject, Relatives& relatives, const SuggestionLimits& limits) {
     std::vector<Suggestion> suggestions;
     std::set<Bindings> seen;
+    std::optional<Suggestion> untuned;
     for (const Kinship kinship : {Kinship::device, Kinship::architecture, Kinship::vendor, Kinship::none}) {
         if (kinship > limits.farthest || suggestions.size() == limits.most) {
             break;
         }
         std::set<std::string> devices;
         const std::vector<repo::Board> boards = boards_at(store, contexts, subject, relatives, kinship, devices);
-        // A board with nothing but the default has been benchmarked and not yet tuned.
-        if (boards.empty() || boards.front().solutions.size() <= 1) {
+        if (boards.empty()) {
             continue;
         }
+        // A board with nothing but the default may have been benchmarked and not yet tuned, so it is the last resort.
+        const bool is_tuned = boards.front().solutions.size() > 1;
         for (const repo::Solution& solution : boards.front().solutions) {
             // What failed on a near relative is not revived by a distant one.
-            if (!subject.space.find(solution.config) || !seen.insert(solution.config).second) {
+            if (!subject.space.find(solution.config) || (is_tuned ? !seen.insert(solution.config).second : seen.contains(solution.config))) {
                 continue;
             }
             const auto is_vetted = [&](const repo::Board& board) {
@@ -70,14 +72,19 @@ std::vector<Suggestion> suggest_from(const repo::Store& store, std::span<const r
             };
             if (std::optional<Metrics> metrics = vet(store, subject, boards.front(), solution.config);
                 metrics && std::ranges::all_of(boards | std::views::drop(1), is_vetted)) {
-                suggestions.push_back({solution, std::move(*metrics), kinship, devices});
+                Suggestion found{solution, std::move(*metrics), kinship, devices};
+                if (is_tuned) {
+                    suggestions.push_back(std::move(found));
+                } else if (!untuned) {
+                    untuned = std::move(found);
+                }
             }
             if (suggestions.size() == limits.most) {
                 break;
             }
         }
     }
-    return suggestions;
+    return suggestions.empty() && untuned ? std::vector{*untuned} : suggestions;
 }
 
 std::vector<repo::StoredContext> contexts_of_version(const repo::Store& store, const program::Program& program) {

@@ -154,7 +154,8 @@ CommandLine::CommandLine()
 CommandLine::~CommandLine() = default;
 
 Command CommandLine::add(const std::string& name, const std::string& summary) {
-    return Command(*app_->add_subcommand(name, summary)->footer(""));
+    CLI::App& command = *app_->add_subcommand(name, summary)->footer("");
+    return Command(summary.empty() ? *command.group("") : command);
 }
 
 int CommandLine::run(int argc, char** argv) {

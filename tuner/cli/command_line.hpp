@@ -50,6 +50,7 @@ public:
     CommandLine();
     ~CommandLine();
 
+    /// One without a summary is for Paretune's own use, and is left out of the help.
     Command add(const std::string& name, const std::string& summary);
 
     /// Runs the chosen command and returns its exit status. Throws InputError for a mistake in the arguments.

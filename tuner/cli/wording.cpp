@@ -1,6 +1,6 @@
 #include "tuner/cli/wording.hpp"
 
-#include "tuner/cli/commands/check_listing.hpp"
+#include "support/json.hpp"
 #include "tuner/cli/table.hpp"
 
 #include <unistd.h>
@@ -63,6 +63,12 @@ std::string duration_text(double seconds) {
            : whole < 100  ? fmt::format("{} s", whole)
            : whole < 3600 ? fmt::format("{} min {} s", whole / 60, whole % 60)
                           : fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
+}
+
+std::string value_word(const Scalar& value) {
+    const std::string text = to_text(value);
+    const auto is_plain = [](unsigned char letter) { return letter > ' ' && letter != '"' && letter != '\\'; };
+    return !text.empty() && std::ranges::all_of(text, is_plain) ? text : dump(text);
 }
 
 std::string config_text(const program::Program& program, const Bindings& config) {

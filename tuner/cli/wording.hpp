@@ -32,4 +32,7 @@ std::string command_text(std::string_view command, const Options& options);
 /// Bold, if the standard output is a terminal and NO_COLOR is not set.
 std::string strong(std::string_view text);
 
+/// In double quotes if it would not otherwise read as one word.
+std::string value_word(const Scalar& value);
+
 } // namespace paretune::cli

@@ -5,6 +5,7 @@
 #include "tuner/cli/commands/check_listing.hpp"
 #include "tuner/cli/query.hpp"
 #include "tuner/cli/table.hpp"
+#include "tuner/cli/wording.hpp"
 #include "tuner/space/analysis.hpp"
 
 #include <algorithm>

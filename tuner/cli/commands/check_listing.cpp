@@ -1,6 +1,7 @@
 #include "tuner/cli/commands/check_listing.hpp"
 
 #include "support/json.hpp"
+#include "tuner/cli/wording.hpp"
 
 #include <algorithm>
 #include <cerrno>
@@ -51,12 +52,6 @@ private:
 };
 
 } // namespace
-
-std::string value_word(const Scalar& value) {
-    const std::string text = to_text(value);
-    const auto is_plain = [](unsigned char letter) { return letter > ' ' && letter != '"' && letter != '\\'; };
-    return !text.empty() && std::ranges::all_of(text, is_plain) ? text : dump(text);
-}
 
 void print_listing(const space::Space& space, bool json) {
     // Listing a space that could not be counted may try every combination.

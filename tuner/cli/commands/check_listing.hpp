@@ -4,9 +4,6 @@
 
 namespace paretune::cli {
 
-/// In double quotes if it would not otherwise read as one word.
-std::string value_word(const Scalar& value);
-
 /// Prints every valid configuration on a line of its own. Throws InputError if there are too many.
 void print_listing(const space::Space& space, bool json);
 

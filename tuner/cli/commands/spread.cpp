@@ -39,7 +39,7 @@ void add_spread_options(Command& command, SpreadOptions& options) {
 }
 
 void add_station(CommandLine& line) {
-    line.add("station", "Measure for a campaign elsewhere (`tune` starts this itself)").runs([] {
+    line.add("station", "").runs([] {
         cluster::BenchService service;
         serve_as_station(service);
         return 0;
