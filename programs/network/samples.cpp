@@ -33,6 +33,17 @@ void Scaling::apply(Samples& samples) const {
     }
 }
 
+std::vector<std::string> Source::files_and(std::vector<std::string> others) const {
+    others.insert(others.end(), {images[0], images[1], labels[0], labels[1]});
+    std::error_code no_folder;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, no_folder)) {
+        if (entry.path().filename().string().find("idx") != std::string::npos) {
+            others.push_back(entry.path());
+        }
+    }
+    return others;
+}
+
 Samples Source::load(Part part) const {
     const auto index = static_cast<std::size_t>(part);
     switch (kind) {

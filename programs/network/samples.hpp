@@ -61,6 +61,9 @@ struct Source {
 
     /// Throws InputError.
     Samples load(Part part) const;
+
+    /// `others`, and every file that the samples may come from.
+    std::vector<std::string> files_and(std::vector<std::string> others) const;
 };
 
 } // namespace paretune::network

@@ -67,6 +67,8 @@ TEST_CASE("a model is trained on IDX files, saved, and used again") {
           {"evaluate model recall", "those trained on are 2 x 3 x 1"},
           {"train graph.json --save no/model", "no/model: it cannot be written"},
           {"train graph.json --save graph.json", "it is the input, and would be lost"},
+          {"train graph.json --data . --save train-labels-idx1-ubyte", "it is the input"},
+          {"evaluate model . --predictions train-labels-idx1-ubyte", "it is the input"},
           {"train graph.json --devices 0 --replicas 2", "drop --replicas"},
           {"train .", "layers[0]: a window of 3 x 3 does not fit"}}) {
         const ShellResult result = network(folder, arguments);

@@ -92,9 +92,7 @@ void train(Options& options) {
     if (!options.data.empty()) {
         job.source = {.kind = Source::Kind::folder, .folder = options.data};
     }
-    const Source& source = job.source;
-    host::check_outputs({options.model},
-                        {options.graph, source.images[0], source.images[1], source.labels[0], source.labels[1]});
+    host::check_outputs({options.model}, job.source.files_and({options.graph}));
     Training& training = job.training;
     training.batch = options.batch != 0 ? options.batch : training.batch;
     training.epochs = options.epochs != 0 ? options.epochs : training.epochs;
@@ -128,13 +126,14 @@ void train(Options& options) {
 }
 
 void evaluate(Options& options) {
-    host::check_outputs({options.predictions}, {options.model, options.data, options.labels});
     const Model model = read_model(options.model);
     const bool is_idx = fs::is_regular_file(options.data) && !options.data.ends_with(".json");
     if (!is_idx && !options.labels.empty()) {
         throw InputError("--labels goes with an IDX file of samples, which {} is not; drop it", options.data);
     }
-    Samples samples = is_idx ? read_idx(options.data, options.labels) : open_job(options.data).source.load(Part::test);
+    const Source source = is_idx ? Source() : open_job(options.data).source;
+    host::check_outputs({options.predictions}, source.files_and({options.model, options.data, options.labels}));
+    Samples samples = is_idx ? read_idx(options.data, options.labels) : source.load(Part::test);
     check_fit(samples, model.graph.input(), options.data);
     model.scaling.apply(samples);
 
