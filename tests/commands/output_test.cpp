@@ -26,6 +26,8 @@ TEST_CASE("the last line gives the metrics, and is no part of the output") {
     CHECK(reported.metrics == Metrics{{"time", 0.5}, {"n", 3}});
     CHECK(!reported.flaw);
     CHECK(output == "{\"early\": 1}\nsum 7\r\n");
+    CHECK(report(R"x({"GB/s": 1, "mean error (m)": 2, "99th": 3, "a b": 4, "a_b": 5, "%": 6})x").metrics ==
+          Metrics{{"GB_s", 1}, {"mean_error_m", 2}, {"_99th", 3}, {"a_b", 5}});
     CHECK(!report("int main() {}").flaw);
     CHECK(report(std::string(100'000, '[') + "}").metrics.empty());
 }

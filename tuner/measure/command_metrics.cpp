@@ -24,6 +24,18 @@ void record(Reported& reported, const std::string& name, double value, std::stri
     }
 }
 
+/// Expressions name metrics, so "GB/s" becomes GB_s. Empty if the object has that name already.
+std::string metric_name(const Json& object, std::string name) {
+    if (program::is_identifier(name)) {
+        return name;
+    }
+    static const RE2 edges(R"(^\W+|\W+$)");
+    static const RE2 gaps(R"(\W+|^\b(\d))");
+    RE2::GlobalReplace(&name, edges, "");
+    RE2::GlobalReplace(&name, gaps, R"(_\1)");
+    return object.contains(name) || name == "time" ? "" : name;
+}
+
 void read_json_line(std::string& output, Reported& reported) {
     const std::size_t last = output.find_last_not_of(" \t\r\n");
     if (last == std::string::npos || output[last] != '}') {
@@ -42,7 +54,8 @@ void read_json_line(std::string& output, Reported& reported) {
         return;
     }
     output.erase(start);
-    for (const auto& [name, value] : object.items()) {
+    for (const auto& [key, value] : object.items()) {
+        const std::string name = metric_name(object, key);
         if (name == "time" || (program::is_identifier(name) && name.size() <= longest_metric_text &&
                                reported.metrics.size() < most_metrics)) {
             const double number = value.is_number()                      ? value.get<double>()
