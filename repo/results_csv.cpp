@@ -12,8 +12,8 @@
 namespace paretune::repo {
 namespace {
 
-constexpr std::array<std::string_view, 7> labels{"program", "dataset",     "device", "driver",
-                                                 "origin",  "measured_at", "id"};
+constexpr std::array<std::string_view, 9> labels{
+    "program", "dataset", "device", "compute_units", "driver", "driver_settings", "origin", "measured_at", "id"};
 
 /// Some spreadsheets trim a cell before they look at it. An apostrophe counts so that guarding can be undone.
 bool needs_guard(std::string_view text) {
@@ -98,8 +98,9 @@ std::string ResultsCsv::row(const Context& context, const Result& result) const 
     for (const std::string& name : sizes_) {
         line += value_cell(context.sizes, name) + ',';
     }
-    for (const std::string& label : {context.program, context.dataset, context.platform.device, context.platform.driver,
-                                     origin_text(context.origin)}) {
+    for (const std::string& label :
+         {context.program, context.dataset, context.platform.device, std::to_string(context.platform.compute_units),
+          context.platform.driver, context.platform.settings, origin_text(context.origin)}) {
         line += csv_cell(label) + ',';
     }
     if (result.measured_at != 0) {

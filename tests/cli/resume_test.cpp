@@ -133,7 +133,7 @@ TEST_CASE("stale results are measured again, and a drifting space is kept apart"
     CHECK(is_outdated());
     CHECK(author.results().empty());
     CHECK(!author.results({"--all-versions"}).empty());
-    CHECK_CONTAINS(author.attempt("results", {"--all-versions"}).out, "not today's");
+    CHECK_CONTAINS(author.attempt("results", {"--all-versions"}).out, "k (version ");
 }
 
 TEST_CASE("results of a bundled program stay in view when an upgrade has changed it") {

@@ -83,7 +83,9 @@ TEST_CASE("crowd measures others' solutions again, explores, and pushes that pro
     reader.json({"pull", "--server", server.url()});
     CHECK(reader.json({"best", "bowl.json"})["suggestion"]["confirmations"] == 1);
     const std::string secret = (volunteer.path() / "private.json").string();
-    CHECK(reader.json({"results", secret}).empty());
+    const Json pulled = reader.json({"results", secret});
+    CHECK(!pulled.empty());
+    CHECK(dump(pulled).find("SECRET") == std::string::npos);
 }
 
 TEST_CASE("crowd measures nothing if the server cannot take the results") {

@@ -83,6 +83,15 @@ def test_csv_is_safe_in_a_spreadsheet(user: User, cache: dict[str, Any]) -> None
     assert essence(user.json("results", "out.csv")) == essence(user.json("results", "cache.json"))
 
 
+def test_json_and_format_options(user: User, cache: dict[str, Any]) -> None:
+    user.write("cache.json", cache)
+    assert "its format is kernel-tuner, and not t4" in user.refusal("import", "cache.json", "--format", "t4")
+    assert user.json("import", "cache.json", "--format", "kernel-tuner")["added"] == len(cache["cache"])
+    assert user.json("export", "blur", "-o", "out.csv") == {"file": "out.csv", "format": "csv", "notes": []}
+    assert len(user.json("export", "blur")) == len(cache["cache"])
+    assert "name a file" in user.refusal("export", "blur", "--format", "csv", "--json")
+
+
 def test_output_destroys_nothing(user: User, cache: dict[str, Any]) -> None:
     user.run("import", user.write("cache.json", cache), "--store", "mine.db")
     (user.folder / "link.csv").symlink_to("mine.db")

@@ -31,6 +31,20 @@ std::vector<repo::StoredContext> imported_under_name(const repo::Store& store, c
     return found;
 }
 
+using PlatformTest = std::function<bool(const repo::Platform&)>;
+
+/// That device under any driver, unless it is another of this machine's devices, which may share its name.
+PlatformTest index_filter(const std::string& index) {
+    const std::vector<worker::DeviceInfo> present = measure::list_devices();
+    return [present, chosen = present[measure::choose_device(present, index)]](const repo::Platform& platform) {
+        const auto is_it = [&](const worker::DeviceInfo& device) {
+            return device.platform.reported_name == platform.reported_name &&
+                   device.platform.compute_units == platform.compute_units;
+        };
+        return is_named(platform, chosen.platform.device) && (is_it(chosen) || std::ranges::none_of(present, is_it));
+    };
+}
+
 void keep_in_scope(std::vector<repo::StoredContext>& contexts, const Subject& subject, const Scope& scope) {
     const auto is_in_scope = scope_filter(subject, scope);
     std::erase_if(contexts, [&](const repo::StoredContext& stored) { return !is_in_scope(stored.context); });
@@ -40,17 +54,14 @@ void keep_in_scope(std::vector<repo::StoredContext>& contexts, const Subject& su
 
 std::function<bool(const repo::Platform&)> device_filter(std::span<const std::string> devices) {
     // A name may be of a device that is no longer here, so only an index needs the driver.
-    std::vector<std::string> names;
+    std::vector<PlatformTest> tests;
     for (const std::string& choice : devices) {
-        if (measure::is_device_index(choice)) {
-            const std::vector<worker::DeviceInfo> present = measure::list_devices();
-            names.push_back(present[measure::choose_device(present, choice)].platform.device);
-        } else {
-            names.push_back(choice);
-        }
+        tests.push_back(measure::is_device_index(choice)
+                            ? index_filter(choice)
+                            : [choice](const repo::Platform& platform) { return is_named(platform, choice); });
     }
-    return [names](const repo::Platform& platform) {
-        return names.empty() || std::ranges::any_of(names, [&](auto& name) { return is_named(platform, name); });
+    return [tests](const repo::Platform& platform) {
+        return tests.empty() || std::ranges::any_of(tests, [&](const PlatformTest& test) { return test(platform); });
     };
 }
 

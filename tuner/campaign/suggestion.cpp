@@ -64,7 +64,8 @@ std::vector<Suggestion> suggest_from(const repo::Store& store, std::span<const r
         const bool is_tuned = boards.front().solutions.size() > 1;
         for (const repo::Solution& solution : boards.front().solutions) {
             // What failed on a near relative is not revived by a distant one.
-            if (!subject.space.find(solution.config) || (is_tuned ? !seen.insert(solution.config).second : seen.contains(solution.config))) {
+            if (!subject.space.find(solution.config) ||
+                (is_tuned ? !seen.insert(solution.config).second : seen.contains(solution.config))) {
                 continue;
             }
             const auto is_vetted = [&](const repo::Board& board) {

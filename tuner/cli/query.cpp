@@ -53,6 +53,17 @@ bool is_unknown_here(const std::string& name) {
     return !std::filesystem::exists(name, error) && std::ranges::count(program::bundled_names(), name) == 0;
 }
 
+/// Why a user who has edited nothing may have results under another fingerprint only; empty if they cannot.
+std::string why_versions_differ(const repo::Store& store, const program::Program& program) {
+    if (std::holds_alternative<program::CommandBody>(program.body) &&
+        store.contexts({.program = program.name, .origin = repo::Origin::Kind::local}).empty()) {
+        return "these results may be of another version of the program, since yours is known only once it has been "
+               "built";
+    }
+    const bool is_bundled = program.file.string().starts_with(share_folder().string());
+    return is_bundled ? "these results are of another version of the program" : "";
+}
+
 } // namespace
 
 campaign::Subject queried_subject(const Options& options, repo::Reach reach) {
@@ -87,16 +98,13 @@ campaign::Subject queried_subject(const Options& options, repo::Reach reach) {
 campaign::Shelf shelf_to_list(const repo::Store& store, const campaign::Subject& subject, const Options& options) {
     campaign::Shelf shelf(store, subject, scope_of(options));
     shelf.add_namesakes();
-    if (options.all_versions) {
+    const std::string doubt = shelf.empty() && !options.all_versions ? why_versions_differ(store, subject.program) : "";
+    if (options.all_versions || !doubt.empty()) {
         shelf.add_other_versions();
-    } else if (shelf.empty() && subject.program.file.string().starts_with(share_folder().string())) {
-        // An upgrade changed this program, and not its user, who would think the results lost.
-        shelf.add_other_versions();
-        if (!shelf.empty()) {
-            print_notes(options.program, std::array{fmt::format("these results are of another version of the program; "
-                                                                "`{}` measures this one",
-                                                                command_text("tune", options))});
-        }
+    }
+    if (!doubt.empty() && !shelf.empty()) {
+        print_notes(options.program,
+                    std::array{fmt::format("{}; `{}` measures yours", doubt, command_text("tune", options))});
     }
     return shelf;
 }

@@ -89,6 +89,14 @@ std::vector<std::pair<std::string, bool>> Collector::objectives(const Value& nam
     return found;
 }
 
+void Collector::set_format(std::string format) {
+    if (!labels_.format.empty() && labels_.format != format) {
+        throw InputError("its format is {}, and not {}; leave --format out, or name another file", format,
+                         labels_.format);
+    }
+    reading_.format = std::move(format);
+}
+
 void Collector::begin(Setting setting) {
     setting_ = std::move(setting);
     context_ = nullptr;

@@ -24,7 +24,8 @@ public:
     const std::filesystem::path& path() const { return path_; }
     const Labels& labels() const { return labels_; }
 
-    void set_format(std::string format) { reading_.format = std::move(format); }
+    /// Throws InputError if the user asked for another.
+    void set_format(std::string format);
 
     /// Holds for the results that follow.
     void begin(Setting setting);

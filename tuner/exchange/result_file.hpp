@@ -17,6 +17,8 @@ struct Labels {
     std::string time_unit;
     /// The characteristic of a Collective Knowledge experiment that is its time.
     std::string time_metric;
+    /// The only format to accept; empty for any.
+    std::string format;
 };
 
 /// What reading a file found, apart from the results.

@@ -6,6 +6,7 @@
 #include "tuner/recorded/headed_csv.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -29,7 +30,8 @@ std::optional<std::size_t> find_time(std::span<const std::string> cells) {
 }
 
 bool is_label(std::string_view heading) {
-    static const std::set<std::string> labels{"program", "dataset", "device", "driver", "origin"};
+    static const std::set<std::string> labels{"program", "dataset",        "device", "computeunits",
+                                              "driver",  "driversettings", "origin"};
     return labels.contains(folded(heading)) || heading.starts_with(repo::csv_size_prefix);
 }
 
@@ -144,11 +146,15 @@ private:
                                                          {"dataset", &context.dataset},
                                                          {"device", &context.platform.reported_name},
                                                          {"driver", &context.platform.driver},
+                                                         {"driversettings", &context.platform.settings},
                                                          {"origin", &context.origin.source}};
         for (std::size_t index = 0; index < labels.size(); ++index) {
             const std::string& name = csv_.names()[label_columns_[index]];
             if (const auto place = places.find(folded(name)); place != places.end()) {
                 *place->second = labels[index];
+            } else if (folded(name) == "computeunits") {
+                const std::string& count = labels[index];
+                std::from_chars(count.data(), count.data() + count.size(), context.platform.compute_units);
             } else if (!labels[index].empty()) {
                 context.sizes[name.substr(repo::csv_size_prefix.size())] = numbers_.values({labels[index]}).front();
             }

@@ -54,7 +54,7 @@ std::vector<Candidate> programs_in_turn(const repo::Store& store, const std::vec
 }
 
 /// Measures one program for `seconds`, and says what came of it.
-Json take_turn(const repo::Store& store, Options options, double seconds, std::uint64_t seed) {
+Json take_turn(const repo::Store& store, const Options& options, double seconds, std::uint64_t seed) {
     const Stopwatch clock;
     const campaign::Subject subject = load_subject(options);
     campaign::Session session(subject, session_settings(options));

@@ -4,6 +4,7 @@
 #include "repo/results_csv.hpp"
 #include "support/files.hpp"
 #include "support/gzip.hpp"
+#include "support/json.hpp"
 #include "support/suggest.hpp"
 #include "tuner/cli/commands/export_header.hpp"
 #include "tuner/cli/output_file.hpp"
@@ -138,7 +139,10 @@ int export_file(const Options& options, ExportOptions own) {
     if (own.file == "-") {
         own.file.clear();
     }
-    own.format = chosen_format(options, own);
+    own.format = options.json && own.format.empty() && own.file.empty() ? "json" : chosen_format(options, own);
+    if (options.json && own.file.empty() && (own.format == "csv" || own.format == "header" || own.format == "bundle")) {
+        throw InputError("--json: the format {} is not JSON, so name a file for it with -o", own.format);
+    }
     if (own.format == "bundle" && own.file.empty() && isatty(STDOUT_FILENO) != 0) {
         throw InputError("a bundle is a zip file; name it with -o FILE.zip");
     }
@@ -161,6 +165,9 @@ int export_file(const Options& options, ExportOptions own) {
     } else {
         write_file(own.file, own.file.ends_with(".gz") ? gzip(text, 6) : text);
         fmt::print(stderr, "Wrote {} ({}).\n", printable(own.file), own.format);
+        if (options.json) {
+            fmt::print("{}\n", dump(Json{{"file", own.file}, {"format", own.format}, {"notes", notes}}));
+        }
     }
     print_notes(own.file.empty() ? options.program : own.file, notes);
     return 0;
@@ -179,7 +186,8 @@ void add_export(CommandLine& line, Options& options) {
         .goal_options(options)
         .flag("--all-versions", options.all_versions, "In JSON or CSV, also the program's other versions")
         .flag("--complete", own->complete, "In a Kernel Tuner cache, mark all that was not measured as invalid")
-        .flag("--hashes-only", own->hashes_only, "In a bundle, leave out the files that --dataset names");
+        .flag("--hashes-only", own->hashes_only, "In a bundle, leave out the files that --dataset names")
+        .json_option(options.json);
     own->write_header = add_header_options(command);
     command.runs([&options, own] { return export_file(options, *own); });
 }

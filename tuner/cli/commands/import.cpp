@@ -123,6 +123,8 @@ void add_import(CommandLine& line, Options& options) {
         .text("--program", "PROGRAM", own->labels.program,
               "The program that the results are of (default: from the file)")
         .text("--device", "NAME", own->labels.device, "The device that measured them (default: from the file)")
+        .text("--format", "NAME", own->labels.format,
+              "Only t4, kernel-tuner, ktt, clblast, ck, csv, json or bundle (default: any)")
         .text("--time-unit", "UNIT", own->labels.time_unit, "s, ms, us or ns, for a file that gives none")
         .text("--time-metric", "NAME", own->labels.time_metric, "The characteristic that is a CK experiment's time")
         .text("-o,--into", "FOLDER", own->folder, "Where to unpack a bundle (default: a folder named after it)")

@@ -38,6 +38,9 @@ report::ReportSettings report_settings(const campaign::Subject& subject, const O
 /// Empty for the standard output. Throws InputError.
 fs::path output_file(const campaign::Subject& subject, const Options& options, const std::string& named) {
     if (named == "-") {
+        if (options.json) {
+            throw InputError("--json and `-o -` both want the standard output; name a file with -o");
+        }
         return {};
     }
     fs::path file = named.empty() ? web::plain_file_name(subject.program.name) + "-report.html" : named;

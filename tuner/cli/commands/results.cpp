@@ -18,6 +18,7 @@ namespace {
 std::vector<repo::Result> ranked(const measure::Goal& goal, std::vector<repo::Result> unranked) {
     std::vector<std::pair<repo::Costs, std::size_t>> order;
     const repo::Costs last{std::numeric_limits<double>::infinity()};
+    order.reserve(unranked.size());
     for (const repo::Result& result : unranked) {
         order.emplace_back(result.status == repo::Status::ok ? goal.costs(result.metrics).value_or(last) : last,
                            order.size());
@@ -36,12 +37,14 @@ std::string place_text(const repo::Context& context, const program::Program& pro
     const repo::Platform& platform = context.platform;
     const bool is_outdated =
         context.fingerprint != program.fingerprint && context.origin.kind != repo::Origin::Kind::imported;
-    const std::string where =
-        fmt::format("{}{} on {}{}{}; {}", context.program,
-                    is_outdated ? " (version " + context.fingerprint.substr(0, 6) + ", not today's)" : "",
-                    platform.device, platform.driver.empty() ? "" : ", " + platform.driver,
-                    platform.settings.empty() ? "" : ", with settings " + platform.settings.substr(0, 6),
-                    context.origin.is_local() ? "own results" : origin_text(context.origin));
+    const std::string where = fmt::format(
+        "{}{} on {}{}{}{}; {}", context.program,
+        is_outdated ? " (version " + context.fingerprint.substr(0, 6) + ")" : "", platform.device,
+        platform.compute_units > 0 ? ", " + counted(static_cast<std::size_t>(platform.compute_units), "compute unit")
+                                   : "",
+        platform.driver.empty() ? "" : ", " + platform.driver,
+        platform.settings.empty() ? "" : ", with settings " + platform.settings.substr(0, 6),
+        context.origin.is_local() ? "own results" : origin_text(context.origin));
     const std::string inputs = context.dataset + (context.dataset.empty() ? "" : " ") + to_text(context.sizes);
     return printable(where) + "\n" + (inputs.empty() ? "" : printable(inputs) + "\n");
 }

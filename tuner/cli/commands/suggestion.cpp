@@ -117,7 +117,8 @@ SuggestionAttempt try_to_suggest(const campaign::Subject& subject, const Options
                            [](const repo::StoredContext& one) { return one.context.platform.device; });
     return {.why_not = fmt::format(
                 "{} holds no solution of {} that suits {} or a device of its vendor, with this dataset, size and "
-                "goal. It has results of {}; name one with --device, or run `{}`",
+                "goal. It has results of {}, which `paretune results` lists; choose among them with --device, "
+                "--dataset or --size, or run `{}`",
                 store.file().string(), subject.program.name, relatives.name(), some_of(devices),
                 command_text("tune", options))};
 }

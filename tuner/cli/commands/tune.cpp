@@ -94,6 +94,7 @@ Json campaign_json(std::span<const Search> searches) {
     for (const Search& search : searches) {
         all["devices"].push_back(search_json(search));
         all["measured"] = all.value("measured", std::size_t()) + search.progress.measured;
+        all["workers"] = all.value("workers", std::size_t()) + search.workers;
         all["reused"] = all.value("reused", std::size_t()) + search.progress.reused;
     }
     return all;
@@ -103,7 +104,9 @@ std::string campaign_text(std::span<const Search> searches, double seconds) {
     std::string text;
     for (const auto& [session, progress, workers, error] : searches) {
         const measure::Ledger& ledger = session->ledger();
-        text += fmt::format("{}\n{} measured{}, {} reused, in {}; {}\n\n{}\n", heading(ledger), progress.measured,
+        const auto units = static_cast<std::size_t>(ledger.contexts().front().platform.compute_units);
+        text += fmt::format("{}{}\n{} measured{}, {} reused, in {}; {}\n\n{}\n", heading(ledger),
+                            searches.size() > 1 ? ", " + counted(units, "compute unit") : "", progress.measured,
                             workers > 1 ? fmt::format(" by {} workers", workers) : "", progress.reused,
                             duration_text(seconds), name_of(progress.ending),
                             summary_text(session->subject(), ledger, judge(ledger)));
