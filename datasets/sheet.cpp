@@ -61,7 +61,8 @@ void read_rows(std::string_view text, char separator, const RowReader& reader) {
         const std::string_view ahead = text.substr(0, longest_row);
         std::size_t length = std::find_if(ahead.begin(), ahead.end() - 1, is_line_end) - ahead.begin();
         length += text.substr(length).starts_with("\r\n") ? 2 : 1;
-        if ((row_bytes += length) >= longest_row) {
+        row_bytes += length;
+        if (row_bytes >= longest_row) {
             throw InputError("the row from line {} on is over {} MiB long; look for a quote that is never closed",
                              row_start, longest_row >> 20);
         }

@@ -42,9 +42,11 @@ std::vector<std::size_t> find_columns(std::span<const std::string> wanted, std::
                                       std::size_t width) {
     std::vector<std::size_t> columns;
     for (const std::string_view word : wanted) {
-        if (const auto named = std::ranges::count(headings, word); named > 1) {
+        const auto named = std::ranges::count(headings, word);
+        if (named > 1) {
             throw InputError("--columns: {} columns are called \"{}\"; give a number instead", named, word);
-        } else if (named == 1) {
+        }
+        if (named == 1) {
             columns.push_back(std::ranges::find(headings, word) - headings.begin());
             continue;
         }

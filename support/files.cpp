@@ -26,7 +26,7 @@ bool names_descriptor(const fs::path& path) {
 std::error_code write_in_place(const fs::path& path, std::string_view content) {
     std::ofstream file(path, std::ios::binary);
     // A network file system may tell of a full disk only on closing.
-    if (file.write(content.data(), std::ssize(content))) {
+    if (file << content) {
         file.close();
     }
     return {file ? 0 : errno, std::generic_category()};

@@ -130,7 +130,7 @@ Forest read_forest(const std::filesystem::path& file) {
     std::string_view bytes(whole.data(), whole.size() - hash_size);
     require(whole.ends_with(content_hash(bytes)));
     const auto take = [&](void* into, std::size_t size) {
-        std::copy_n(bytes.data(), size, static_cast<char*>(into));
+        bytes.copy(static_cast<char*>(into), size);
         bytes.remove_prefix(size);
     };
     bytes.remove_prefix(signature.size());

@@ -92,7 +92,7 @@ public:
     template <typename T>
     T info(cl_device_info what) const {
         T value{};
-        check(clGetDeviceInfo(id_, what, sizeof value, &value, nullptr), "clGetDeviceInfo");
+        check(clGetDeviceInfo(id_, what, sizeof(T), static_cast<void*>(&value), nullptr), "clGetDeviceInfo");
         return value;
     }
     cl_device_id id() const { return id_; }

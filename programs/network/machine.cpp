@@ -70,11 +70,12 @@ Table Machine::grid(std::initializer_list<Axis> axes) {
     }
     std::vector<int> offsets(reserve(count));
     std::int64_t done = 1;
-    for (auto axis = std::rbegin(axes); axis != std::rend(axes); ++axis) {
-        for (std::int64_t at = done; at < done * axis->count; ++at) {
-            offsets[at] = static_cast<int>(offsets[at - done] + axis->stride);
+    for (std::size_t left = axes.size(); left > 0; --left) {
+        const Axis& axis = std::data(axes)[left - 1];
+        for (std::int64_t at = done; at < done * axis.count; ++at) {
+            offsets[at] = static_cast<int>(offsets[at - done] + axis.stride);
         }
-        done *= axis->count;
+        done *= axis.count;
     }
     return table(offsets);
 }

@@ -79,7 +79,8 @@ std::size_t ArchiveReader::read(std::span<char> buffer) {
     if (size < 0) {
         fail();
     }
-    if ((bytes_ += size) > most_bytes) {
+    bytes_ += size;
+    if (bytes_ > most_bytes) {
         throw InputError("{}: it unpacks to more than {} GiB; split it", file_.string(), most_bytes >> 30);
     }
     return size;

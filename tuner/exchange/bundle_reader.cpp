@@ -84,7 +84,8 @@ void check_entries(const fs::path& file) {
             entry->name == results_name ? largest_bundle : std::min(largest_bundle, total + largest_bundled_file);
         std::array<char, 1 << 16> buffer{};
         while (const std::size_t size = archive.read(buffer)) {
-            if ((total += size) > most) {
+            total += size;
+            if (total > most) {
                 throw InputError(
                     "{}: \"{:.200}\" passes the limit of {} MiB for a file or {} MiB in all, so the bundle is refused",
                     file.string(), entry->name, largest_bundled_file >> 20, largest_bundle >> 20);

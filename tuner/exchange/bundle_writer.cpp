@@ -93,7 +93,8 @@ public:
         if (!names_.insert(name).second) {
             return;
         }
-        if ((bytes_ += content.size()) > largest_bundle || names_.size() >= most_bundled_files) {
+        bytes_ += content.size();
+        if (bytes_ > largest_bundle || names_.size() >= most_bundled_files) {
             throw InputError("a bundle holds at most {} MiB and {} files; add --hashes-only, or choose results with "
                              "--device and --dataset",
                              largest_bundle >> 20, most_bundled_files);

@@ -141,7 +141,8 @@ public:
     explicit Gathered(const fs::path& path) : path_(path) {}
 
     void add(const fs::path& folder, const std::string& name, std::string text) {
-        if ((bytes_ += text.size()) > largest_experiment) {
+        bytes_ += text.size();
+        if (bytes_ > largest_experiment) {
             throw InputError("{}: it holds more than {} MiB of points; unpack it and import its experiments one by one",
                              path_.string(), largest_experiment >> 20);
         }

@@ -21,8 +21,8 @@ public:
         place.set.failures += result.status == repo::Status::ok ? 0 : 1;
         result.id = result_id(context, result);
         const repo::ResultRow& row = batch_.emplace_back(&place, repo::row_of(result)).second;
-        if ((bytes_ += sizeof row + row.config.size() + row.samples.size() + row.metrics.size() + row.reason.size()) >
-            batch_bytes) {
+        bytes_ += sizeof row + row.config.size() + row.samples.size() + row.metrics.size() + row.reason.size();
+        if (bytes_ > batch_bytes) {
             hand_over();
         }
     }

@@ -33,7 +33,8 @@ std::int64_t parse_timestamp(std::string_view text) {
         sys_days(date).time_since_epoch() + hours(field(11, 2)) + minutes(field(14, 2)) + seconds(field(17, 2));
     std::size_t at = 19;
     if (text.substr(at).starts_with('.')) {
-        for (int worth = 100'000; ++at < text.size() && text[at] >= '0' && text[at] <= '9'; worth /= 10) {
+        ++at;
+        for (int worth = 100'000; at < text.size() && text[at] >= '0' && text[at] <= '9'; worth /= 10, ++at) {
             time += microseconds(worth * (text[at] - '0'));
         }
     }

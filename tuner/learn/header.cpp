@@ -101,6 +101,7 @@ public:
                 "    if (device == {}) {{\n{}    }}\n", winners.size(),
                 c_model(problem, device.selector, inputs_, [&](const Choice& one) { return index_of(one); }));
             std::vector<const Choice*> order;
+            order.reserve(device.selector.fallbacks.size());
             for (const std::size_t choice : device.selector.fallbacks) {
                 order.push_back(&problem.choices[choice]);
             }

@@ -65,6 +65,7 @@ void in_parallel(std::size_t jobs, const std::function<void(std::size_t)>& job) 
 
 void check_held_out_by(const Ground& ground, const std::string& name) {
     std::vector<std::string> varying;
+    varying.reserve(ground.axes.size());
     for (const Ground::Axis& axis : ground.axes) {
         varying.push_back(ground.problem.features[axis.feature].name);
     }

@@ -139,22 +139,22 @@ std::optional<repo::Costs> Ledger::costs_of(const Bindings& config, std::vector<
 }
 
 std::optional<search::Outcome> Ledger::outcome(const Entry& entry) const {
-    using Kind = search::Outcome::Kind;
+    using OutcomeKind = search::Outcome::Kind;
     if (const repo::Result* failure = entry.failure()) {
         if (!failure->is_cut_short()) {
-            return search::Outcome{Kind::failed};
+            return search::Outcome{OutcomeKind::failed};
         }
-        return goal_->is_time_alone() ? std::optional(search::Outcome{Kind::cut_short, {failure->deadline}})
+        return goal_->is_time_alone() ? std::optional(search::Outcome{OutcomeKind::cut_short, {failure->deadline}})
                                       : std::nullopt;
     }
     const auto is_measured = [&](const std::string& metric) { return entry.metrics.contains(metric); };
     if (entry.metrics.empty() || !std::ranges::all_of(goal_->needed(), is_measured)) {
         return std::nullopt;
     }
-    search::Outcome outcome{Kind::measured};
+    search::Outcome outcome{OutcomeKind::measured};
     for (const std::string& metric : goal_->watched()) {
         if (!is_measured(metric)) {
-            return search::Outcome{Kind::failed};
+            return search::Outcome{OutcomeKind::failed};
         }
         outcome.values.push_back(entry.metrics.at(metric));
     }

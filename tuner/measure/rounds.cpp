@@ -56,9 +56,9 @@ std::size_t runs_in_a_round(const Goal& goal) {
 std::vector<repo::Costs> costs_of_rounds(const Ledger& ledger, const Runs& runs, std::size_t first) {
     std::vector<repo::Costs> all;
     for (std::size_t round = first; round < runs.rounds() / runs_in_a_round(ledger.goal()); ++round) {
-        std::vector<Metrics> measured;
-        for (std::size_t workload = 0; workload < ledger.contexts().size(); ++workload) {
-            measured.push_back(metrics_of_round(ledger.goal(), runs.samples(workload), round));
+        std::vector<Metrics> measured(ledger.contexts().size());
+        for (std::size_t workload = 0; workload < measured.size(); ++workload) {
+            measured[workload] = metrics_of_round(ledger.goal(), runs.samples(workload), round);
         }
         std::optional<repo::Costs> costs = ledger.costs_of(runs.config(), std::move(measured));
         if (!costs) {

@@ -50,7 +50,7 @@ fs::path locate(std::string_view name) {
     if (among(path.extension().string(), {".cl", ".c", ".cpp", ".cc"})) {
         throw InputError("{0}: this is a source, not a program file; write one with: paretune init {0}", name);
     }
-    if (!fs::exists(path, error) && is_file(fs::path(path) += ".json")) {
+    if (!fs::exists(path, error) && is_file(path.string() + ".json")) {
         throw InputError("the program \"{0}\" is neither a file nor bundled; did you mean {0}.json?", name);
     }
     if (!fs::exists(path, error) && name.find_first_of("./") == std::string::npos) {

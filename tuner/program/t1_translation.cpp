@@ -254,9 +254,9 @@ private:
             out_[problem[axis].is_text() ? "macros" : "sizes"][problem_name(axis)] = problem[axis].scalar();
         }
         std::vector<std::string> global;
-        std::vector<std::string> local;
+        std::vector<std::string> local(axes.size());
         for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-            local.push_back(block_size(axis));
+            local[axis] = block_size(axis);
         }
         for (std::size_t axis = 0; axis < axes.size(); ++axis) {
             std::vector<std::string> divisors;

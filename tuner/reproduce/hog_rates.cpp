@@ -139,7 +139,8 @@ Figures example(const Description& description, const HogSets& sets, Outcome& ou
                         count_cell("features", whole(row, "features")), count_cell("depth", whole(row, "depth")),
                         rate_cell("held_out", trial.held_out), rate_cell("published", number_in(row, "rate") / 100),
                         rate_cell("training", trial.score.accuracy())});
-        if ((cells.back().differs = cells.back().text != cells[cells.size() - 2].text)) {
+        cells.back().differs = cells.back().text != cells[cells.size() - 2].text;
+        if (cells.back().differs) {
             outcome.differences.push_back(
                 fmt::format("The example's tree is {} right on its own {} points, and the report's {}.",
                             cells.back().text, set.points.size(), cells[cells.size() - 2].text));

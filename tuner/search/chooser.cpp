@@ -6,7 +6,7 @@
 namespace paretune::search {
 namespace {
 
-constexpr float ambition = 0.25F;
+constexpr float high_aim = 0.25F;
 constexpr int most_climbs = 3;
 constexpr std::size_t leaders_per_objective = 3;
 constexpr std::size_t mutants_per_choice = 48;
@@ -19,7 +19,7 @@ std::optional<space::Point> Chooser::choose(const Trials& trials) {
         pool_.close(trials[seen_]->point);
     }
     // Expected improvement polishes a local peak for too long, so two choices in three aim well above it.
-    model_.update(trials, trials.size() % 3 == 0 ? 0 : ambition);
+    model_.update(trials, trials.size() % 3 == 0 ? 0 : high_aim);
     refresh_pool();
 
     worth_.clear();

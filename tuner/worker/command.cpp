@@ -40,7 +40,7 @@ public:
         return count > 0;
     }
 
-    Pipe pipe;
+    ChildPipe pipe;
     std::string text;
     std::string earlier;
 

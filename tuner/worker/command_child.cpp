@@ -63,7 +63,7 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
 
 } // namespace
 
-Pipe::Pipe() {
+ChildPipe::ChildPipe() {
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0) {
         throw RunError("cannot start a command: {}", std::strerror(errno));

@@ -29,9 +29,9 @@ private:
     int number_;
 };
 
-struct Pipe {
+struct ChildPipe {
     /// Throws RunError.
-    Pipe();
+    ChildPipe();
 
     /// Never blocks.
     Descriptor from;
@@ -74,8 +74,8 @@ private:
     cpu_set_t cores_;
     int output_;
     int errors_;
-    Pipe ended_;
-    Pipe report_;
+    ChildPipe ended_;
+    ChildPipe report_;
     Descriptor listener_;
     /// Negative before it starts, and 0 once it is reaped.
     std::atomic<pid_t> pid_ = -1;
