@@ -44,8 +44,10 @@ def test_unlike_devices_get_a_winner_each_and_one_for_both(tuner: Tuner) -> None
     assert summary["confirmed"] and summary["speedup"]["low"] > 1 and len(summary["best"]["slowdowns"]) == 2
     both = [row["platform"]["reported_name"] for row in tuner.results() if row["config"] == summary["best"]["config"]]
     assert len(set(both)) == 2 == summary["workers"]
-    for index, one in enumerate(summary["devices"]):
-        assert summary_of(tuner.start("best", ".", "--device", index, "--json"))["best"]["id"] == one["best"]["id"]
+    winners = [summary_of(tuner.start("best", ".", "--device", index, "--json"))["best"]["id"] for index in (0, 1)]
+    assert set(winners) == {one["best"]["id"] for one in summary["devices"]}
+    names = {row["id"]: row["platform"]["reported_name"] for row in tuner.results()}
+    assert names[winners[0]].startswith("basic") and not names[winners[1]].startswith("basic")
     exported = summary_of(tuner.start("export", ".", "-o", "both.csv", "--json"))
     imported = summary_of(tuner.start("import", exported["file"], "--format", "csv", "--json"))
     assert len(imported["files"][0]["sets"]) == 2

@@ -76,7 +76,7 @@ TEST_CASE("a CSV file that could be misread is refused by line") {
              {"x,y\n", "no rows of numbers"},
              {"", "no rows of numbers"},
          }) {
-        CHECK_CONTAINS(refusal([text = text] { table_of(text); }), reason);
+        CHECK_CONTAINS(refusal([content = text] { table_of(content); }), reason);
     }
     CHECK_CONTAINS(refusal([] { Table::open("/"); }), "not a plain file");
 }

@@ -149,8 +149,8 @@ TEST_CASE("any run of C's words has an outline whose kernels lie in it") {
             source += words[random.below(words.size())] + " ";
         }
         const Outline outline(source, {});
-        for (const Signature& kernel : outline.kernels()) {
-            CHECK(kernel.tokens.size() <= outline.tokens().size());
+        for (const Signature& found : outline.kernels()) {
+            CHECK(found.tokens.size() <= outline.tokens().size());
         }
     }
 }

@@ -43,6 +43,7 @@ public:
 
     std::set<std::string> add_many(const Context& context, std::int64_t count) {
         std::vector<Result> results;
+        results.reserve(count);
         for (std::int64_t p = 0; p < count; ++p) {
             results.push_back(timed(p, 1 + static_cast<double>(p)));
         }
