@@ -92,6 +92,7 @@ public:
     template <typename T>
     T info(cl_device_info what) const {
         T value{};
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer.
         check(clGetDeviceInfo(id_, what, sizeof(T), static_cast<void*>(&value), nullptr), "clGetDeviceInfo");
         return value;
     }
