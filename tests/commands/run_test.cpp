@@ -118,7 +118,9 @@ TEST_CASE("variables and cores reach the run, and its peak memory is its own") {
     project.tune();
     auto results = project.results();
     CHECK(results["1"]["metrics"]["cores"] == 1);
+#ifndef PARETUNE_SANITIZE // The floor is then the sanitizer's own memory.
     CHECK(results["1"]["metrics"]["peak_memory"] < 4e6);
+#endif
     CHECK(results["50000000"]["metrics"]["peak_memory"] > 5e7);
 }
 
