@@ -137,8 +137,8 @@ TEST_CASE("two devices share the rows, and each one's part is reported" * needs_
     CHECK(metrics["idle_time_1"] <= metrics["time"]);
     // Seven balls, each with a variance of 0.03^2 along three axes.
     CHECK(metrics["inertia"].get<double>() == doctest::Approx(100000 * 3 * 0.03 * 0.03).epsilon(0.05));
-    for (const Json& name :
-         Json::parse(read_file(source_folder() / "programs/kmeans/program.json", 1 << 20))["reports"]) {
+    const Json program = Json::parse(read_file(source_folder() / "programs/kmeans/program.json", 1 << 20));
+    for (const Json& name : program["reports"]) {
         CHECK(metrics.contains(name.get<std::string>()));
     }
 }
